@@ -1,0 +1,1 @@
+//! An MCP client and the outbound guard.

@@ -1,0 +1,1 @@
+//! Streaming, tool-calling clients for language models.

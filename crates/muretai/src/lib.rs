@@ -1,0 +1,1 @@
+//! muretai identities, signatures and envelopes.

@@ -1,0 +1,1 @@
+//! The smallest MCP server that works with Webnav.

@@ -1,0 +1,1 @@
+//! A demo shop with an MCP endpoint.

@@ -1,0 +1,1 @@
+//! The Webnav chat widget.
