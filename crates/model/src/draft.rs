@@ -1,0 +1,164 @@
+//! A reply as it builds up, whichever wire it comes on.
+
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+
+use crate::budget::quarter_tokens;
+use crate::{Chunk, Error, MAX_OUTPUT_BYTES, ToolCall, Tools};
+
+const MAX_CALLS: usize = 64;
+/// Mistral takes no other length.
+const MADE_UP_ID_CHARS: usize = 9;
+
+#[derive(Default)]
+pub(crate) struct Draft {
+    /// Not yet handed to the caller.
+    pub text: String,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    /// The provider has said that the reply is whole. Usage may still follow.
+    pub complete: bool,
+    /// The provider has said that nothing follows.
+    pub closed: bool,
+    /// The provider's reason, if the reply met a limit or a filter.
+    cut_short: Option<String>,
+    calls: Vec<PartialCall>,
+    written_bytes: usize,
+    written_quarter_tokens: usize,
+}
+
+/// What one frame says about one call.
+#[derive(Default)]
+pub(crate) struct CallDelta<'a> {
+    pub index: Option<i64>,
+    pub id: &'a str,
+    pub name: &'a str,
+    pub arguments: &'a str,
+    pub signature: Option<&'a str>,
+}
+
+#[derive(Default)]
+struct PartialCall {
+    index: Option<i64>,
+    id: String,
+    name: String,
+    arguments: String,
+    signature: Option<String>,
+}
+
+impl PartialCall {
+    /// Servers repeat, omit and reuse both ids and indexes, so a name is the surest sign of a new call.
+    fn is_followed_by_new(&self, delta: &CallDelta) -> bool {
+        if delta.name.is_empty() || self.name.is_empty() {
+            return false;
+        }
+        let other_id = !delta.id.is_empty() && delta.id != self.id;
+        let starts_over = delta.arguments.trim_start().starts_with('{')
+            || delta.arguments.is_empty() && delta.id.is_empty();
+        let is_whole = || serde_json::from_str::<serde::de::IgnoredAny>(&self.arguments).is_ok();
+        delta.name != self.name
+            || other_id && self.arguments.is_empty()
+            || (other_id || starts_over) && is_whole()
+    }
+}
+
+impl Draft {
+    pub(crate) fn write(&mut self, text: &str) -> Result<(), Error> {
+        self.count(text)?;
+        self.text.push_str(text);
+        Ok(())
+    }
+
+    fn count(&mut self, output: &str) -> Result<(), Error> {
+        self.written_bytes += output.len();
+        self.written_quarter_tokens += quarter_tokens(output.as_bytes());
+        if self.written_bytes > MAX_OUTPUT_BYTES { Err(Error::TooLong) } else { Ok(()) }
+    }
+
+    pub(crate) fn start_call(&mut self, delta: CallDelta) -> Result<(), Error> {
+        if self.calls.len() == MAX_CALLS {
+            return Err(Error::TooLong);
+        }
+        self.calls.push(PartialCall { index: delta.index, ..PartialCall::default() });
+        self.extend_call(self.calls.len() - 1, delta)
+    }
+
+    /// Adds to the call that a delta belongs to, or starts one.
+    pub(crate) fn continue_call(&mut self, delta: CallDelta) -> Result<(), Error> {
+        let in_slot = |call: &PartialCall| delta.index.is_none() || call.index == delta.index;
+        let same_id = |call: &PartialCall| !delta.id.is_empty() && call.id == delta.id;
+        let known = (self.calls.iter().rposition(|call| in_slot(call) && same_id(call)))
+            .or_else(|| self.calls.iter().rposition(in_slot));
+        match known {
+            Some(at) if !self.calls[at].is_followed_by_new(&delta) => self.extend_call(at, delta),
+            _ => self.start_call(delta),
+        }
+    }
+
+    fn extend_call(&mut self, at: usize, delta: CallDelta) -> Result<(), Error> {
+        self.count(delta.arguments)?;
+        if self.calls[at].name.is_empty() {
+            self.count(delta.name)?;
+            self.calls[at].name = delta.name.to_owned();
+        }
+        let call = &mut self.calls[at];
+        if call.id.is_empty() {
+            call.id = delta.id.to_owned();
+        }
+        // Some servers open with an empty object and stream the real one after it.
+        if call.arguments == "{}" && delta.arguments.starts_with('{') {
+            call.arguments.clear();
+        }
+        call.arguments.push_str(delta.arguments);
+        if let Some(signature) = delta.signature {
+            call.signature = Some(signature.to_owned());
+        }
+        Ok(())
+    }
+
+    pub(crate) fn stop(&mut self, reason: &str, is_natural: bool) {
+        self.complete = true;
+        self.cut_short = (!is_natural).then(|| reason.to_owned());
+    }
+
+    pub(crate) fn end(&mut self, tools: &Tools, request: &[u8]) -> Result<Chunk, Error> {
+        if !self.complete {
+            return Err(Error::Truncated);
+        }
+        if let (0, Some(reason)) = (self.written_bytes, &self.cut_short) {
+            return Err(Error::Stopped(reason.clone()));
+        }
+        let mut ids = HashSet::new();
+        let count = self.calls.len();
+        let named = self.calls.drain(..).enumerate().filter(|(_, call)| !call.name.is_empty());
+        let calls = named.map(|(at, PartialCall { mut id, name, arguments, signature, .. })| {
+            while id.is_empty() || !ids.insert(id.clone()) {
+                id = std::iter::repeat_with(fastrand::alphanumeric).take(MADE_UP_ID_CHARS).collect();
+            }
+            let was_cut = self.cut_short.is_some() && at + 1 == count;
+            let (name, arguments) = tools.to_real(&name, parse_arguments(arguments, was_cut));
+            ToolCall { id, name, arguments, signature }
+        });
+        let calls = calls.collect();
+        let input = match self.input_tokens {
+            0 => quarter_tokens(request).div_ceil(4) as u64,
+            reported => reported,
+        };
+        let output = match self.output_tokens {
+            0 => self.written_quarter_tokens.div_ceil(4) as u64,
+            reported => reported,
+        };
+        Ok(Chunk::End { calls, tokens: input.saturating_add(output) })
+    }
+}
+
+/// No text means no arguments, unless the reply was cut before they began.
+fn parse_arguments(text: String, was_cut: bool) -> Value {
+    match serde_json::from_str(&text) {
+        Ok(Value::Null) => json!({}),
+        Ok(arguments) => arguments,
+        Err(_) if text.trim().is_empty() && !was_cut => json!({}),
+        Err(_) => Value::String(text),
+    }
+}

@@ -1,0 +1,36 @@
+//! What a conversation with a model is made of.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// One item of the history, the same for every provider.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Message {
+    User(String),
+    Assistant {
+        text: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        calls: Vec<ToolCall>,
+    },
+    /// What a tool answered. One with no call before it is shown as the answer to a made-up call.
+    Result {
+        call_id: String,
+        name: String,
+        content: String,
+    },
+}
+
+/// A tool that the model asked for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    /// Unique within its reply, and made up if the provider gave none.
+    pub id: String,
+    /// The tool's real name, or whatever the model wrote if no tool has that name.
+    pub name: String,
+    /// A string of the raw text when that is not JSON.
+    pub arguments: Value,
+    /// Gemini's thought signature, which it wants back with the call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub signature: Option<String>,
+}
