@@ -1,0 +1,50 @@
+//! A tool as `tools/list` describes it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tool {
+    pub name: String,
+    pub title: Option<String>,
+    pub description: String,
+    pub input_schema: Value,
+    pub annotations: Annotations,
+}
+
+/// What the server claims about a tool. `None` where it says nothing.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Annotations {
+    #[serde(rename = "readOnlyHint", skip_serializing_if = "Option::is_none")]
+    pub read_only: Option<bool>,
+    #[serde(rename = "destructiveHint", skip_serializing_if = "Option::is_none")]
+    pub destructive: Option<bool>,
+    #[serde(rename = "idempotentHint", skip_serializing_if = "Option::is_none")]
+    pub idempotent: Option<bool>,
+    #[serde(rename = "openWorldHint", skip_serializing_if = "Option::is_none")]
+    pub open_world: Option<bool>,
+}
+
+impl Tool {
+    /// Only the name is required.
+    pub(crate) fn from_listing(listing: &Value) -> Option<Self> {
+        let text = |value: &Value| value.as_str().filter(|text| !text.trim().is_empty()).map(str::to_owned);
+        let hints = &listing["annotations"];
+        let hint = |name| hints[name].as_bool().or_else(|| hints[name].as_str()?.to_lowercase().parse().ok());
+        Some(Self {
+            name: text(&listing["name"])?,
+            title: text(&listing["title"]).or_else(|| text(&hints["title"])),
+            description: text(&listing["description"]).unwrap_or_default(),
+            input_schema: match &listing["inputSchema"] {
+                schema @ Value::Object(_) => schema.clone(),
+                _ => json!({"type": "object", "properties": {}}),
+            },
+            annotations: Annotations {
+                read_only: hint("readOnlyHint"),
+                destructive: hint("destructiveHint"),
+                idempotent: hint("idempotentHint"),
+                open_world: hint("openWorldHint"),
+            },
+        })
+    }
+}

@@ -1,0 +1,258 @@
+//! Streamable HTTP: one POST for each request, answered as JSON or as an event stream.
+
+use std::io;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::header::{ACCEPT, CONNECTION, CONTENT_LENGTH, CONTENT_TYPE, HOST, LOCATION, TRANSFER_ENCODING};
+use http::{HeaderMap, HeaderValue, Method, StatusCode};
+use reqwest::{Body, RequestBuilder, Response};
+use serde_json::{Value, json};
+use tokio::time::Instant;
+use url::Url;
+
+use crate::error::{Cause, Error, HttpError};
+use crate::events;
+use crate::guard::{Connection, Outbound};
+use crate::handshake::{PROTOCOL_VERSION, SESSION_ID, Session};
+use crate::limits::{Budget, until};
+use crate::message::{METHOD_NOT_FOUND, Message, Secrets};
+use crate::mirror::header_value;
+
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
+
+pub struct Transport {
+    outbound: Outbound,
+    endpoint: Url,
+    auth_headers: HeaderMap,
+    last_id: AtomicU64,
+}
+
+pub struct Request<'a> {
+    pub session: &'a Session,
+    method: &'static str,
+    params: Value,
+    /// The caller's headers, such as the shopper's token.
+    pub headers: Option<&'a HeaderMap>,
+    /// Headers that repeat parts of the body.
+    pub mirrored: HeaderMap,
+    /// Whether a second copy would do no harm.
+    pub repeatable: bool,
+}
+
+pub struct Answer {
+    pub result: Value,
+    pub session_id: Option<HeaderValue>,
+}
+
+impl<'a> Request<'a> {
+    pub fn new(session: &'a Session, method: &'static str, mut params: Value) -> Self {
+        if let Some(meta) = &session.meta {
+            params["_meta"] = meta.clone();
+        }
+        Self { session, method, params, headers: None, mirrored: HeaderMap::new(), repeatable: true }
+    }
+}
+
+/// Settles, once, whether a request's body went to the connection or was withdrawn.
+///
+/// The HTTP library cannot copy such a body, so it cannot send it twice. And once we have said that a call
+/// never left, a connection that opens late finds nothing to send.
+#[derive(Default)]
+struct Departure(Arc<OnceLock<bool>>);
+
+impl Departure {
+    fn body(&self, bytes: Vec<u8>) -> Body {
+        let left = self.0.clone();
+        Body::wrap_stream(futures_util::stream::once(async move {
+            if *left.get_or_init(|| true) { Ok(bytes) } else { Err(io::Error::other("withdrawn")) }
+        }))
+    }
+
+    fn left(self) -> bool {
+        *self.0.get_or_init(|| false)
+    }
+}
+
+impl Transport {
+    pub fn new(outbound: Outbound, endpoint: Url, auth_headers: HeaderMap) -> Self {
+        Self { outbound, endpoint, auth_headers, last_id: AtomicU64::new(0) }
+    }
+
+    pub async fn ask(&self, request: &Request<'_>, budget: &mut Budget) -> Result<Answer, Error> {
+        if !request.repeatable {
+            return self.attempt(request, Connection::Fresh, budget).await;
+        }
+        match self.attempt(request, Connection::Pooled, budget).await {
+            // The server may have closed the idle connection just as we took it.
+            Err(first) if matches!(first.cause(), Cause::Broken) => {
+                let second = self.attempt(request, Connection::Fresh, budget).await;
+                second.map_err(|error| if first.may_have_run() { error.with_left(true) } else { error })
+            }
+            outcome => outcome,
+        }
+    }
+
+    async fn attempt(
+        &self,
+        request: &Request<'_>,
+        connection: Connection,
+        budget: &mut Budget,
+    ) -> Result<Answer, Error> {
+        let id = (self.last_id.fetch_add(1, Ordering::Relaxed) + 1).to_string();
+        let Request { method, params, .. } = request;
+        let body = format!(r#"{{"jsonrpc":"2.0","id":"{id}","method":"{method}","params":{params}}}"#);
+        let departure = Departure::default();
+        let post = self
+            .start(connection, Method::POST, request.session, request.headers)?
+            .headers(request.mirrored.clone())
+            .header("mcp-method", HeaderValue::from_static(method))
+            // Small servers read exactly this many bytes and know nothing of chunks.
+            .header(CONTENT_LENGTH, body.len())
+            .body(departure.body(body.into_bytes()));
+        let outcome =
+            until(budget.deadline, async { self.read(post.send().await?, request, &id, budget).await });
+        outcome.await.map_err(|error| error.with_left(departure.left()))
+    }
+
+    async fn read(
+        &self,
+        response: Response,
+        request: &Request<'_>,
+        id: &str,
+        budget: &mut Budget,
+    ) -> Result<Answer, Error> {
+        let secrets = self.secrets(Some(request.session), request.headers);
+        if !response.status().is_success() {
+            return Err(self.http_error(response, request.session, &secrets, budget).await);
+        }
+        let session_id = response.headers().get(SESSION_ID).cloned();
+        if events::is_stream(&response) {
+            return Ok(Answer {
+                result: events::answer(self, response, request, id, budget).await?,
+                session_id,
+            });
+        }
+        // HTTP pairs this body with our request, whatever id it bears.
+        match Message::read(collect(response, budget).await?, &secrets).await? {
+            Message::Result { result, .. } => Ok(Answer { result, session_id }),
+            Message::Error(error) => Err(Cause::Rpc(error).into()),
+            _ => Err(Cause::Unreadable("it has neither a result nor an error".into()).into()),
+        }
+    }
+
+    async fn http_error(
+        &self,
+        response: Response,
+        session: &Session,
+        secrets: &Secrets<'_>,
+        budget: &Budget,
+    ) -> Error {
+        let status = response.status();
+        let location = self.redirect_target(&response).map(|target| secrets.quote(target.as_str()));
+        // The status is the answer; a body that is huge or never ends must not hide it.
+        let mut aside = Budget::aside(budget.deadline);
+        let body = until(aside.deadline, collect(response, &mut aside)).await.unwrap_or_default();
+        let mentions = |word: &[u8]| body.windows(word.len()).any(|part| part.eq_ignore_ascii_case(word));
+        let rpc = match Message::read(body.clone(), secrets).await {
+            Ok(Message::Error(error)) => Some(error),
+            _ => None,
+        };
+        let session_lost = match status {
+            StatusCode::NOT_FOUND => {
+                session.has_id() && rpc.as_ref().is_none_or(|rpc| rpc.code != METHOD_NOT_FOUND)
+            }
+            StatusCode::BAD_REQUEST => mentions(b"session") || mentions(b"not initialized"),
+            _ => false,
+        };
+        Cause::Http(Box::new(HttpError { status, rpc, location, session_lost })).into()
+    }
+
+    fn redirect_target(&self, response: &Response) -> Option<Url> {
+        let mut target = self.endpoint.join(response.headers().get(LOCATION)?.to_str().ok()?).ok()?;
+        // Behind a TLS proxy, frameworks write their own redirects with http://.
+        if self.endpoint.scheme() == "https" && target.host() == self.endpoint.host() {
+            target.set_scheme("https").ok()?;
+        }
+        target.set_password(None).and(target.set_username("")).ok()?;
+        Some(target)
+    }
+
+    /// Sends a notification or a response. Many servers refuse these, and work all the same.
+    pub async fn tell(
+        &self,
+        session: &Session,
+        headers: Option<&HeaderMap>,
+        message: &Value,
+        deadline: Instant,
+    ) {
+        let Ok(mut post) = self.start(Connection::Pooled, Method::POST, session, headers) else { return };
+        if let Some(method) = message["method"].as_str() {
+            post = post.header("mcp-method", header_value(method));
+        }
+        let mut aside = Budget::aside(deadline);
+        let sent = until(aside.deadline, async {
+            collect(post.body(message.to_string()).send().await?, &mut aside).await
+        });
+        if let Err(error) = sent.await {
+            tracing::debug!(%error, "an MCP server did not take a notification");
+        }
+    }
+
+    /// Whether the server still knows this session. Any answer but "no" will do: not all know `ping`.
+    pub async fn is_alive(&self, session: &Session, budget: &mut Budget) -> Result<bool, Error> {
+        match self.ask(&Request::new(session, "ping", json!({})), budget).await {
+            Err(error) if matches!(error.cause(), Cause::Timeout) => Err(error),
+            outcome => Ok(!outcome.is_err_and(|error| error.session_lost())),
+        }
+    }
+
+    /// Ends a session. The server may decline, and will expire it by itself.
+    pub async fn close(&self, session: &Session) {
+        let Ok(delete) = self.start(Connection::Pooled, Method::DELETE, session, None) else { return };
+        if let Err(error) = delete.timeout(CLOSE_TIMEOUT).send().await {
+            tracing::debug!(error = %Error::from(error), "an MCP session could not be closed");
+        }
+    }
+
+    pub fn start(
+        &self,
+        connection: Connection,
+        method: Method,
+        session: &Session,
+        extra: Option<&HeaderMap>,
+    ) -> Result<RequestBuilder, Error> {
+        let mut headers = self.auth_headers.clone();
+        headers.extend(extra.cloned().unwrap_or_default());
+        headers.values_mut().for_each(|value| value.set_sensitive(true));
+        // A merchant's header may not reframe or reroute the request.
+        for name in [HOST, CONNECTION, CONTENT_LENGTH, TRANSFER_ENCODING, SESSION_ID, PROTOCOL_VERSION] {
+            headers.remove(name);
+        }
+        headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
+        if method == Method::POST {
+            headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        }
+        session.stamp(&mut headers);
+        Ok(self.outbound.request_on(connection, method, &self.endpoint)?.headers(headers))
+    }
+
+    pub fn secrets<'a>(&'a self, session: Option<&'a Session>, extra: Option<&'a HeaderMap>) -> Secrets<'a> {
+        Secrets([Some(&self.auth_headers), session.map(|session| &session.id), extra])
+    }
+}
+
+async fn collect(mut response: Response, budget: &mut Budget) -> Result<Bytes, Error> {
+    let declared = response.content_length().map(|length| usize::try_from(length).unwrap_or(usize::MAX));
+    budget.spend(declared.unwrap_or(0))?;
+    let mut body = Vec::with_capacity(declared.unwrap_or(0));
+    while let Some(chunk) = response.chunk().await? {
+        if declared.is_none() {
+            budget.spend(chunk.len())?;
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body.into())
+}
