@@ -39,6 +39,7 @@ impl Model {
     pub fn new(spec: &str, url: Option<&str>, key: Option<SecretString>) -> Result<Self, Error> {
         let endpoint = Endpoint::new(spec, url, key)?;
         // This fails only if the process has chosen a provider already, which serves as well.
+        #[allow(deprecated, reason = "ring has no post-quantum key exchange, and is the project's one TLS backend")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let mut client = Client::builder()
             .user_agent(concat!("webnav/", env!("CARGO_PKG_VERSION")))
