@@ -33,6 +33,8 @@ const NOT_PAGES: &str =
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
     FrontPage,
+    /// A link that calls itself help, which says more than a word in an address.
+    NamedHelp,
     Help,
     Other,
     Listing,
@@ -40,7 +42,7 @@ enum Rank {
 
 #[derive(Default)]
 pub(super) struct Frontier {
-    queues: [VecDeque<Url>; 4],
+    queues: [VecDeque<Url>; 5],
     /// The best rank at which each address waits, or `None` once it is visited.
     known: HashMap<Url, Option<Rank>>,
 }
@@ -102,7 +104,9 @@ fn rank(url: &Url, link_text: &str) -> Option<Rank> {
     let is_help_centre = has_segment("help hc faq support");
     Some(if has_segment(LISTINGS) && !is_help_centre {
         Rank::Listing
-    } else if names_help(&path) || names_help(&plain(&fold(link_text))) {
+    } else if names_help(&plain(&fold(link_text))) {
+        Rank::NamedHelp
+    } else if names_help(&path) {
         Rank::Help
     } else if url.query().is_some() {
         Rank::Listing

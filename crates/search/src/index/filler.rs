@@ -120,6 +120,10 @@ fn entry(word: &str) -> Entry {
     found.unwrap_or_default()
 }
 
+pub(crate) fn is_weak(word: &str) -> bool {
+    entry(word).weak != 0
+}
+
 /// Counts filler words to tell which language a text is in.
 #[derive(Default)]
 pub(crate) struct Votes([usize; LISTS.len()]);

@@ -23,8 +23,8 @@ pub const WORTH_SHOWING: f32 = 0.6;
 /// A search reads this many characters of a query.
 pub const MAX_QUERY_CHARS: usize = 8_000;
 
-/// Bounds the time of a search. About this many of a query's known words are looked up, and
-/// further ones count as not matched.
+/// Bounds the time of a search. With the 64 bits of a [`Tally`], it means that the first 32 or so
+/// of a query's known words are looked up, and further ones count as not matched.
 const MAX_PROBES: usize = 40;
 
 /// A product, help passage or tool.

@@ -174,10 +174,10 @@ impl Planner<'_> {
             let guesses = self.vocabulary.guesses(word);
             if !guesses.is_empty() {
                 self.push(guesses, word, units, GUESSED, true);
-            } else if let Some(halves) = self.vocabulary.halves(word) {
-                for (half, unit) in halves.into_iter().zip(units) {
-                    self.add_probe(half, unit..unit + 1, GUESSED, true);
-                }
+            } else if let Some([head, tail]) = self.vocabulary.halves(word) {
+                let middle = if filler::is_weak(tail) { units.end } else { units.start + 1 };
+                self.add_probe(head, units.start..middle, GUESSED, true);
+                self.add_probe(tail, middle..units.end, GUESSED, middle < units.end);
             }
         }
     }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use rust_stemmers::{Algorithm, Stemmer};
 
+use super::filler::is_weak;
 use super::table::Table;
 
 /// Longer runs of letters are not words, and only match exactly.
@@ -88,13 +89,15 @@ impl Vocabulary {
         rows
     }
 
-    /// Two known words that make up `word`: "powerbank", "versandkosten".
+    /// Two words that make up `word`: "powerbank", "versandkosten". The first is known, and the second
+    /// is known or weak.
     pub fn halves<'a>(&self, word: &'a str) -> Option<[&'a str; 2]> {
         if !word.is_ascii() || !is_word(word) {
             return None;
         }
         let cuts = (4..=word.len().saturating_sub(4)).map(|at| <[&str; 2]>::from(word.split_at(at)));
-        cuts.rev().find(|halves| halves.iter().all(|half| !self.forms(half).is_empty()))
+        let is_known = |half: &str| !self.forms(half).is_empty();
+        cuts.rev().find(|[head, tail]| is_known(head) && (is_known(tail) || is_weak(tail)))
     }
 
     /// The first letter is trusted: "weather" is no typo of "leather".
@@ -158,8 +161,14 @@ struct Spelling<'a> {
 
 impl<'a> Spelling<'a> {
     fn of(text: &'a str) -> Self {
-        let (length, letters) = text.chars().fold((0, 0), |(n, set), c| (n + 1, set | 1 << (c as u32 % 64)));
-        Self { text, length, letters }
+        let letters = text.chars().fold(0, |set, c| set | 1 << (c as u32 % 64));
+        Self { text, length: text.chars().count(), letters }
+    }
+
+    fn undoubled(&self) -> Vec<char> {
+        let mut letters: Vec<_> = self.text.chars().collect();
+        letters.dedup();
+        letters
     }
 
     /// How many slips turn `known` into this, if few enough to believe. Short words are one letter
@@ -169,7 +178,8 @@ impl<'a> Spelling<'a> {
             return None;
         }
         let known = Spelling::of(known);
-        let shorter = self.length.min(known.length);
+        let both_plural = self.text.ends_with('s') && known.text.ends_with('s');
+        let shorter = self.length.min(known.length) - usize::from(both_plural);
         let allowed = if shorter >= 9 { 2 } else { 1 };
         let other_letters = (self.letters ^ known.letters).count_ones() as usize;
         let believable = match shorter {
@@ -180,6 +190,10 @@ impl<'a> Spelling<'a> {
         };
         if !believable || other_letters > 2 * allowed || !is_word(known.text) {
             return None;
+        }
+        // "baterry" doubles the wrong letter, which is one slip though two edits.
+        if other_letters == 0 && shorter > 5 && self.undoubled() == known.undoubled() {
+            return Some(1);
         }
         Some(strsim::osa_distance(self.text, known.text)).filter(|&typos| typos <= allowed)
     }

@@ -1,0 +1,5 @@
+mod crawl;
+mod files;
+mod index;
+mod passages;
+mod properties;
