@@ -1,6 +1,8 @@
 //! Finding a request's answer in an event stream, across reconnections.
 
 use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -39,7 +41,8 @@ pub async fn answer(
     id: &str,
     budget: &mut Budget,
 ) -> Result<Value, Error> {
-    let mut reader = Reader { transport, request, id, last_event: None, retry: DEFAULT_RETRY };
+    let mut reader =
+        Reader { transport, request, id, last_event: None, retry: DEFAULT_RETRY, resumed: false };
     loop {
         let ended = match reader.scan(&mut response, budget).await {
             Ok(result) => {
@@ -51,6 +54,7 @@ pub async fn answer(
         };
         let resumable = !request.session.is_stateless_revision();
         let Some(last_event) = reader.last_event.clone().filter(|_| resumable) else { return Err(ended) };
+        reader.resumed = true;
         tokio::time::sleep(reader.retry).await;
         let get = transport.start(Connection::Fresh, Method::GET, request.session, request.headers)?;
         // A refusal of the GET says nothing about the call, so it must not be reported as the call's.
@@ -67,6 +71,7 @@ struct Reader<'a> {
     id: &'a str,
     last_event: Option<HeaderValue>,
     retry: Duration,
+    resumed: bool,
 }
 
 impl Reader<'_> {
@@ -85,14 +90,16 @@ impl Reader<'_> {
             if let Some(data) = event.data.filter(|data| !data.trim().is_empty()) {
                 match Message::read(data.into(), &secrets).await {
                     Ok(Message::Result { id, result }) if self.is_ours(&id) => return Ok(result),
-                    Ok(Message::Error(error)) => return Err(Cause::Rpc(error).into()),
+                    // Servers send errors with a null or made-up id, but on a GET those are not the call's.
+                    Ok(Message::Error { id, error }) if !self.resumed || self.is_ours(&id) => {
+                        return Err(Cause::Rpc(error).into());
+                    }
                     Ok(Message::Request { id, method }) => {
                         self.transport.tell(session, headers, &respond(id, &method), deadline).await;
                     }
-                    Ok(_) => {}
                     Err(error) if matches!(error.cause(), Cause::Limit(..)) => return Err(error),
-                    // A keep-alive, or an event that was cut short and must be asked for again.
-                    Err(_) => continue,
+                    // Notifications, keep-alives and answers to others.
+                    _ => {}
                 }
             }
             if let Some(id) = event.id {
@@ -123,11 +130,24 @@ fn events(response: &mut Response, budget: &mut Budget) -> impl Stream<Item = Re
         budget.spend(chunk.len())?;
         Ok(Some((chunk, (response, budget))))
     });
-    // Some servers leave out the blank line after their last event.
-    let closed = chunks.chain(stream::iter([Ok(Bytes::from_static(b"\n\n"))]));
-    SseByteStream::new(closed).map_err(|error| match error {
-        sse_stream::Error::Body(error) => error.downcast().map_or(Cause::Broken.into(), |error| *error),
-        _ => Cause::Unreadable("its event stream is not UTF-8".into()).into(),
+    // Some servers leave out the blank line after their last event, so we add it.
+    let ended = Arc::new(AtomicBool::new(false));
+    let ending = ended.clone();
+    let blank_line = stream::once(async move {
+        ending.store(true, Ordering::Relaxed);
+        Ok(Bytes::from_static(b"\n\n"))
+    });
+    SseByteStream::new(chunks.chain(blank_line)).map(move |event| {
+        match (event, ended.load(Ordering::Relaxed)) {
+            (Ok(event), false) => Ok(event),
+            // That event may have been cut short, and a resumption must then ask for it again.
+            (Ok(event), true) => Ok(Sse { id: None, retry: None, ..event }),
+            (Err(_), true) => Err(Cause::Broken.into()),
+            (Err(sse_stream::Error::Body(error)), _) => {
+                Err(error.downcast().map_or(Cause::Broken.into(), |error| *error))
+            }
+            (Err(_), _) => Err(Cause::Unreadable("its event stream is not UTF-8".into()).into()),
+        }
     })
 }
 

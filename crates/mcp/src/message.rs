@@ -28,8 +28,10 @@ pub enum Message {
         id: Value,
         result: Value,
     },
-    /// Its id is not kept: servers send null, none, or one that they made up.
-    Error(RpcError),
+    Error {
+        id: Value,
+        error: RpcError,
+    },
     Request {
         id: Value,
         method: String,
@@ -49,10 +51,14 @@ impl Message {
         let mut take = |name| members.get_mut(name).map(Value::take).unwrap_or_default();
         let (id, method, error, result) = (take("id"), take("method"), take("error"), take("result"));
         Ok(match method {
-            _ if !error.is_null() => Self::Error(RpcError {
-                code: error["code"].as_i64().unwrap_or(0),
-                message: secrets.quote(error["message"].as_str().or(error.as_str()).unwrap_or("no message")),
-            }),
+            _ if !error.is_null() => Self::Error {
+                id,
+                error: RpcError {
+                    code: error["code"].as_i64().unwrap_or(0),
+                    message: secrets
+                        .quote(error["message"].as_str().or(error.as_str()).unwrap_or("no message")),
+                },
+            },
             _ if !result.is_null() => Self::Result { id, result },
             Value::String(method) if !id.is_null() => Self::Request { id, method },
             _ => Self::Other,

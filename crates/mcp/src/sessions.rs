@@ -72,3 +72,28 @@ fn is_busy(slot: &Slot) -> bool {
 fn session_in(slot: Slot) -> Option<Arc<Session>> {
     Arc::into_inner(slot)?.into_inner().filter(|session| session.is_open())
 }
+
+#[cfg(test)]
+mod tests {
+    use http::HeaderValue;
+
+    use super::*;
+    use crate::handshake::SESSION_ID;
+
+    #[test]
+    fn a_full_table_closes_the_session_idle_longest_and_never_a_busy_one() {
+        let (mut sessions, start) = (Sessions::default(), Instant::now());
+        let at = |tick: usize| start + Duration::from_millis(tick as u64);
+        let _busy = sessions.slot("busy", at(0));
+        for number in 1..MAX_SESSIONS {
+            let id = [(SESSION_ID, HeaderValue::from(number))].into_iter().collect();
+            let (slot, evicted) = sessions.slot(&number.to_string(), at(number));
+            *slot.try_lock().unwrap() = Some(Arc::new(Session { id, ..Session::default() }));
+            assert!(evicted.is_none());
+        }
+        sessions.slot("1", at(MAX_SESSIONS));
+        let (_, evicted) = sessions.slot("new", at(MAX_SESSIONS));
+        assert_eq!(evicted.unwrap().id[SESSION_ID], "2");
+        assert_eq!(sessions.slots.len(), MAX_SESSIONS);
+    }
+}

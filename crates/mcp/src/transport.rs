@@ -138,7 +138,7 @@ impl Transport {
         // HTTP pairs this body with our request, whatever id it bears.
         match Message::read(collect(response, budget).await?, &secrets).await? {
             Message::Result { result, .. } => Ok(Answer { result, session_id }),
-            Message::Error(error) => Err(Cause::Rpc(error).into()),
+            Message::Error { error, .. } => Err(Cause::Rpc(error).into()),
             _ => Err(Cause::Unreadable("it has neither a result nor an error".into()).into()),
         }
     }
@@ -157,7 +157,7 @@ impl Transport {
         let body = until(aside.deadline, collect(response, &mut aside)).await.unwrap_or_default();
         let mentions = |word: &[u8]| body.windows(word.len()).any(|part| part.eq_ignore_ascii_case(word));
         let rpc = match Message::read(body.clone(), secrets).await {
-            Ok(Message::Error(error)) => Some(error),
+            Ok(Message::Error { error, .. }) => Some(error),
             _ => None,
         };
         let session_lost = match status {
@@ -255,4 +255,24 @@ async fn collect(mut response: Response, budget: &mut Budget) -> Result<Bytes, E
         body.extend_from_slice(&chunk);
     }
     Ok(body.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_call_reported_as_not_sent_cannot_be_sent_later() {
+        for withdrawn in [false, true] {
+            let departure = Departure::default();
+            let body = Response::from(http::Response::new(departure.body(b"call".into())));
+            if withdrawn {
+                assert!(!departure.left());
+                assert!(body.bytes().await.is_err());
+            } else {
+                assert_eq!(body.bytes().await.unwrap(), "call");
+                assert!(departure.left());
+            }
+        }
+    }
 }

@@ -127,6 +127,8 @@ impl Shared {
             .redirect(reqwest::redirect::Policy::none())
             .retry(reqwest::retry::never())
             .http1_only()
+            // Hand-written servers often look a header up by its usual spelling.
+            .http1_title_case_headers()
             .connect_timeout(CONNECT_TIMEOUT)
             .pool_idle_timeout(IDLE_CONNECTION)
             .pool_max_idle_per_host(if connection == Connection::Fresh {

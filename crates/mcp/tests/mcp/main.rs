@@ -1,0 +1,11 @@
+//! The client and the guard against servers that these tests start on loopback.
+
+mod guard;
+mod handshake;
+mod limits;
+mod mistakes;
+mod mock;
+mod replies;
+mod sessions;
+mod tls;
+mod writes;
