@@ -29,6 +29,7 @@ struct Upstream {
 pub fn router(upstream: &str) -> Router {
     let base = Url::parse(upstream).expect("agent_upstream is a URL");
     // This fails only when the program has already chosen a provider.
+    #[allow(deprecated, reason = "the workspace builds rustls on ring alone")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let mut client = reqwest::Client::builder()
         .no_proxy()

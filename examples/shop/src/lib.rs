@@ -7,6 +7,7 @@ mod identity;
 mod ledger;
 mod mcp;
 mod order;
+mod pages;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -82,5 +83,5 @@ pub fn router(mut config: Config) -> Router {
     config.mcp_auth_token.take_if(|token| token.is_empty());
     let door = config.agent_upstream.as_deref().map(agent_proxy::router).unwrap_or_default();
     let shop = Arc::new(Shop { signer: Signer::new(&config.secret), config, ledger: Mutex::default() });
-    Router::new().route("/mcp", post(mcp::endpoint)).with_state(shop).merge(door)
+    pages::router(&shop.config).route("/mcp", post(mcp::endpoint)).with_state(shop).merge(door)
 }

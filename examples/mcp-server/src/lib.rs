@@ -1,1 +1,0 @@
-//! The smallest MCP server that works with Webnav.
