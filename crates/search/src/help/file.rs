@@ -1,7 +1,7 @@
 //! Reads the files that merchants bring.
 
 use super::passage::opening_heading;
-use super::{Page, html, title_line, unix_line_ends};
+use super::{Page, html, tidy, title_line};
 
 pub const MAX_FILE_BYTES: usize = 1 << 20;
 
@@ -47,7 +47,7 @@ fn decode(bytes: &[u8]) -> Result<String, String> {
     if text.contains('\0') {
         return Err("is not a text file. Add plain text (.txt) or Markdown (.md), saved as UTF-8.".into());
     }
-    let text = unix_line_ends(&text);
+    let text = tidy(&text);
     if malformed {
         let line = text.lines().take_while(|line| !line.contains('\u{fffd}')).count() + 1;
         return Err(format!("is not UTF-8 (see line {line}). Save it again with the encoding UTF-8."));

@@ -5,6 +5,8 @@ mod file;
 pub(crate) mod html;
 mod passage;
 
+use unicode_normalization::UnicodeNormalization;
+
 pub use file::{MAX_FILE_BYTES, read_page};
 pub use passage::{MAX_PASSAGE_CHARS, Passage, passages};
 
@@ -24,6 +26,12 @@ fn title_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MAX_TITLE_CHARS).collect()
 }
 
-fn unix_line_ends(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
+/// Evens out what editors and copying vary: line ends, no-break spaces, stray trailing spaces and
+/// decomposed accents.
+fn tidy(text: &str) -> String {
+    let text = text.replace("\r\n", "\n").replace(['\r', '\u{b}', '\u{c}', '\u{2028}', '\u{2029}'], "\n");
+    let text: String = text.replace('\u{a0}', " ").nfc().collect();
+    // Two spaces are Markdown's line break.
+    let lines = text.split('\n').map(|line| if line.ends_with("  ") { line } else { line.trim_end() });
+    lines.collect::<Vec<_>>().join("\n")
 }

@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag};
 
-use super::{MAX_TITLE_CHARS, cut, title_line, unix_line_ends};
+use super::{MAX_TITLE_CHARS, cut, tidy, title_line};
 
 pub const MAX_PASSAGE_CHARS: usize = 900;
 
@@ -35,7 +35,7 @@ struct Block<'a> {
 /// [`MAX_PASSAGE_CHARS`] characters. A long table repeats its header, and a long list is cut between
 /// items. Bold lines, questions and, in plain text, short lines that stand alone count as headings.
 pub fn passages(title: &str, markdown: &str) -> Vec<Passage> {
-    let markdown = self_contained(&unix_line_ends(markdown));
+    let markdown = self_contained(&tidy(markdown));
     let blocks = with_informal_headings(blocks(&markdown));
     let mut trail = vec![(0, title_line(title))];
     let mut passages = Vec::new();

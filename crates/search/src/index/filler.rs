@@ -163,6 +163,8 @@ pub(crate) fn word_role(tokens: &[Token], at: usize, language: Option<Language>)
 
 /// No entry of a language without spaces has more characters.
 const LONGEST_ENTRY: usize = 8;
+/// On one Korean word: 양말 + 들 + 에 + 는.
+const MOST_ENDINGS: usize = 4;
 
 fn listed_role(text: &str, language: Language) -> Option<Role> {
     let entry = ENTRIES.words.get(text)?;
@@ -247,7 +249,10 @@ fn without_grammar(run: &str, follows: Option<Script>) -> &str {
 /// `attached` is true for the particle in "USB는".
 fn without_endings(run: &str, attached: bool) -> &str {
     let mut word = run;
-    while listed_role(word, Language::Korean).is_none() {
+    for _ in 0..MOST_ENDINGS {
+        if listed_role(word, Language::Korean).is_some() {
+            break;
+        }
         let stem =
             suffixes_longest_first(word).filter(|end| ENTRIES.endings.contains(*end)).find_map(|end| {
                 let stem = &word[..word.len() - end.len()];

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Document;
 use super::filler::Votes;
-use super::token::{Script, grams, is_clitic, tokens};
+use super::token::{Script, grams, is_clitic, tokens, word_pairs};
 use crate::fold::{fold, plain};
 
 /// A posting packs a position above one byte of prominence.
@@ -23,11 +23,15 @@ pub(crate) struct Postings {
 impl Postings {
     /// Any mention in a title outranks any in a body, and short texts outrank long ones.
     pub fn add(&mut self, document: &Document, position: u32) {
-        let title = self.words(document.title);
+        let mut title = self.words(document.title);
         let mut body = self.words(&without_link_targets(document.body));
         body.extend(tokens(&fold(document.key)).iter().map(|token| plain(token.text)));
         let in_title = 100.0 + 380.0 / (3.0 + title.len() as f32);
         let saturation = 0.6 + body.len() as f32 / 60.0;
+        // "How long does shipping take?" should come first for those who ask it in those words.
+        if document.title.contains(['?', '؟']) {
+            title.extend(word_pairs(&tokens(&fold(document.title))));
+        }
 
         let mut mentions = HashMap::<String, (bool, f32)>::with_capacity(title.len() + body.len());
         for word in title {

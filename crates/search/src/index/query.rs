@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::filler::{self, Language, Role, Votes};
-use super::token::{Script, Token, grams};
+use super::token::{Script, Token, grams, word_pairs};
 use super::vocabulary::Vocabulary;
 use crate::fold::plain;
 
@@ -18,8 +18,11 @@ const WORD: u32 = 60;
 pub(crate) const FULL: u32 = 10;
 const GUESSED: u32 = 8;
 const STRAY_CHARACTER: u32 = 5;
+/// For the way in which a question is put, which only orders hits of equal coverage.
+const WORDING: u32 = 2;
 /// Unknown words that get a search for typos.
 const MAX_GUESSED_WORDS: usize = 8;
+const MAX_WORD_PAIRS: usize = 16;
 
 pub(crate) struct Probe {
     /// Rows of the vocabulary.
@@ -68,6 +71,9 @@ impl Query {
             guesses_left: MAX_GUESSED_WORDS,
         };
         planner.plan(&pieces);
+        for pair in word_pairs(tokens).take(MAX_WORD_PAIRS) {
+            planner.add_probe(&pair, 0..0, WORDING, false);
+        }
         planner.query
     }
 }
@@ -116,6 +122,9 @@ impl Planner<'_> {
         for piece in pieces {
             let first_unit = self.query.weights.len();
             match piece.role {
+                Role::Filler if piece.script == Script::Han => {
+                    grams(&piece.text, 2).for_each(|gram| self.add_probe(gram, 0..0, WORDING, false));
+                }
                 Role::Filler => {}
                 _ if !seen.insert(&piece.text) => {}
                 _ if piece.script.is_spaced() => self.add_word(piece),

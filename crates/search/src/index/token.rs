@@ -2,6 +2,8 @@
 
 use unicode_normalization::char::is_combining_mark;
 
+use crate::fold::plain;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Script {
     /// Any alphabet that puts spaces between words.
@@ -84,6 +86,12 @@ pub(crate) fn is_clitic(tokens: &[Token], at: usize) -> bool {
     let apostrophe = |at: usize| at > 0 && tokens.get(at).is_some_and(|token| token.gap == "'");
     let token = &tokens[at];
     token.script == Script::Letters && token.text.len() <= 2 && (apostrophe(at) || apostrophe(at + 1))
+}
+
+/// Every two neighbouring words, with a space between them.
+pub(crate) fn word_pairs<'a>(tokens: &'a [Token]) -> impl Iterator<Item = String> + 'a {
+    let pairs = tokens.windows(2).filter(|pair| pair.iter().all(|token| token.script == Script::Letters));
+    pairs.map(|pair| plain(&format!("{} {}", pair[0].text, pair[1].text)))
 }
 
 /// Every sequence of `length` characters in `text`.

@@ -7,10 +7,11 @@ fn check(name: &str, bytes: impl AsRef<[u8]>, title: &str, markdown: &str) {
 }
 
 #[test]
-fn byte_order_marks_and_line_ends_change_nothing() {
+fn the_way_a_file_was_saved_changes_nothing() {
     let clean = "# 退貨\n\nCafé.";
     let windows = "\u{feff}# 退貨\r\n\r\nCafé.\r\n";
     check("a.md", windows, "退貨", clean);
+    check("a.md", "#\u{a0}退貨 \n\nCafe\u{301}.", "退貨", clean);
     check("a.md", clean.replace('\n', "\r"), "退貨", clean);
     check("a.md", windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(), "退貨", clean);
 }

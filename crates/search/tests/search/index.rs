@@ -111,6 +111,25 @@ fn questions_find_help_in_ten_languages() {
 }
 
 #[test]
+fn a_heading_that_asks_the_same_question_comes_first() {
+    let rows = [
+        ("", "Shipping", "Shipping is free."),
+        ("", "Shipping › How long does shipping take?", "Three days."),
+        ("", "配送", "配送免費。"),
+        ("", "配送要多久？", "配送約三天。"),
+    ];
+    check(
+        &rows,
+        &[
+            ("how long does shipping take", rows[1].1),
+            ("shipping", rows[0].1),
+            ("配送需要多久", rows[3].1),
+            ("how long does it take", ""),
+        ],
+    );
+}
+
+#[test]
 fn chinese_japanese_and_korean_names_are_found() {
     check(
         PRODUCTS,
