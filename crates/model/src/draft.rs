@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use crate::budget::quarter_tokens;
+use crate::thought::{Signature, Thought};
 use crate::{Chunk, Error, MAX_OUTPUT_BYTES, ToolCall, Tools};
 
 const MAX_CALLS: usize = 64;
@@ -24,6 +25,9 @@ pub(crate) struct Draft {
     /// The provider's reason, if the reply met a limit or a filter.
     cut_short: Option<String>,
     calls: Vec<PartialCall>,
+    /// Since the last call began. They go with the next one.
+    thoughts: Vec<Thought>,
+    thought_bytes: usize,
     written_bytes: usize,
     written_quarter_tokens: usize,
 }
@@ -53,13 +57,17 @@ impl PartialCall {
         if delta.name.is_empty() || self.name.is_empty() {
             return false;
         }
-        let other_id = !delta.id.is_empty() && delta.id != self.id;
-        let starts_over = delta.arguments.trim_start().starts_with('{')
-            || delta.arguments.is_empty() && delta.id.is_empty();
+        let opens_object = delta.arguments.trim_start().starts_with('{');
         let is_whole = || serde_json::from_str::<serde::de::IgnoredAny>(&self.arguments).is_ok();
-        delta.name != self.name
-            || other_id && self.arguments.is_empty()
-            || (other_id || starts_over) && is_whole()
+        if delta.name != self.name {
+            true
+        } else if delta.id.is_empty() {
+            (opens_object || delta.arguments.is_empty()) && is_whole()
+        } else if delta.id == self.id {
+            opens_object && is_whole()
+        } else {
+            opens_object || delta.arguments.is_empty()
+        }
     }
 }
 
@@ -76,11 +84,34 @@ impl Draft {
         if self.written_bytes > MAX_OUTPUT_BYTES { Err(Error::TooLong) } else { Ok(()) }
     }
 
+    pub(crate) fn start_thought(&mut self, thought: Thought) {
+        self.thoughts.push(thought);
+    }
+
+    /// Adds to the open thought. With none open, this is plain reasoning.
+    pub(crate) fn think(&mut self, more: &str, more_signature: &str) -> Result<(), Error> {
+        self.thought_bytes += more.len() + more_signature.len();
+        match self.thoughts.last_mut() {
+            _ if self.thought_bytes > MAX_OUTPUT_BYTES => return Err(Error::TooLong),
+            Some(Thought::Thinking { thinking, signature }) => {
+                thinking.push_str(more);
+                signature.push_str(more_signature);
+            }
+            Some(Thought::Reasoning { text } | Thought::RedactedThinking { data: text }) => {
+                text.push_str(more)
+            }
+            None if more.is_empty() => {}
+            None => self.start_thought(Thought::Reasoning { text: more.to_owned() }),
+        }
+        Ok(())
+    }
+
     pub(crate) fn start_call(&mut self, delta: CallDelta) -> Result<(), Error> {
         if self.calls.len() == MAX_CALLS {
             return Err(Error::TooLong);
         }
-        self.calls.push(PartialCall { index: delta.index, ..PartialCall::default() });
+        let signature = Signature::of(&std::mem::take(&mut self.thoughts));
+        self.calls.push(PartialCall { index: delta.index, signature, ..PartialCall::default() });
         self.extend_call(self.calls.len() - 1, delta)
     }
 
@@ -89,7 +120,8 @@ impl Draft {
         let in_slot = |call: &PartialCall| delta.index.is_none() || call.index == delta.index;
         let same_id = |call: &PartialCall| !delta.id.is_empty() && call.id == delta.id;
         let known = (self.calls.iter().rposition(|call| in_slot(call) && same_id(call)))
-            .or_else(|| self.calls.iter().rposition(in_slot));
+            .or_else(|| self.calls.iter().rposition(in_slot))
+            .or(self.calls.len().checked_sub(1).filter(|_| delta.id.is_empty() && delta.name.is_empty()));
         match known {
             Some(at) if !self.calls[at].is_followed_by_new(&delta) => self.extend_call(at, delta),
             _ => self.start_call(delta),

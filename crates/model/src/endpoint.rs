@@ -63,7 +63,7 @@ impl Endpoint {
 
 /// The text is never quoted back, in case a key was pasted in its place.
 fn parse_spec(spec: &str) -> Result<(Provider, &str), Error> {
-    let (prefix, model) = spec.split_once([':', ':']).unwrap_or((spec, ""));
+    let (prefix, model) = spec.split_once([':', '\u{ff1a}']).unwrap_or((spec, ""));
     let provider = Provider::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(prefix.trim()));
     let provider = provider.ok_or_else(|| {
         Error::Config(

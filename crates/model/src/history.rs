@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use crate::names::is_safe_char;
+use crate::thought::Signature;
 use crate::tools::Arguments;
 use crate::{Message, Tools};
 
@@ -27,7 +28,7 @@ pub(crate) struct Call<'a> {
     pub id: Cow<'a, str>,
     pub name: Cow<'a, str>,
     pub arguments: Arguments<'a>,
-    pub signature: Option<&'a str>,
+    pub signature: Signature<'a>,
     stored_id: &'a str,
     result: Option<&'a str>,
 }
@@ -49,7 +50,7 @@ pub(crate) fn steps<'a>(messages: &'a [Message], tools: &'a Tools) -> Vec<Step<'
             Message::User(text) => history.user(text),
             Message::Assistant { text, calls } => {
                 let calls = calls.iter().map(|call| Call {
-                    signature: call.signature.as_deref(),
+                    signature: Signature(call.signature.as_deref()),
                     ..history.call(&call.id, &call.name, &call.arguments)
                 });
                 let calls = calls.collect();
@@ -123,7 +124,7 @@ impl<'a> History<'a> {
             number += 1;
         }
         let (name, arguments) = self.tools.to_wire(name, arguments);
-        Call { id, name, arguments, signature: None, stored_id, result: None }
+        Call { id, name, arguments, signature: Signature::default(), stored_id, result: None }
     }
 }
 

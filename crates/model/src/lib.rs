@@ -31,6 +31,7 @@ mod model;
 mod names;
 mod reply;
 mod schema;
+mod thought;
 mod tools;
 mod wire;
 

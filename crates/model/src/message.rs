@@ -30,7 +30,8 @@ pub struct ToolCall {
     pub name: String,
     /// A string of the raw text when that is not JSON.
     pub arguments: Value,
-    /// Gemini's thought signature, which it wants back with the call.
+    /// Gemini's thought signature, or another provider's reasoning, which it wants back with the call.
+    /// Opaque: store it, and show it to nobody.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub signature: Option<String>,
 }

@@ -39,7 +39,10 @@ impl Model {
     pub fn new(spec: &str, url: Option<&str>, key: Option<SecretString>) -> Result<Self, Error> {
         let endpoint = Endpoint::new(spec, url, key)?;
         // This fails only if the process has chosen a provider already, which serves as well.
-        #[allow(deprecated, reason = "ring has no post-quantum key exchange, and is the project's one TLS backend")]
+        #[allow(
+            deprecated,
+            reason = "ring has no post-quantum key exchange, and is the project's one TLS backend"
+        )]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let mut client = Client::builder()
             .user_agent(concat!("webnav/", env!("CARGO_PKG_VERSION")))
@@ -64,15 +67,18 @@ impl Model {
         let Request { system, messages, tools } = request;
         let steps = steps(messages, tools);
         let (mut retries, mut waited) = (0, Duration::ZERO);
+        let mut habits = dialect.habits();
         loop {
-            let habits = dialect.habits();
             let tools_json = tools.declarations(*provider);
             let prompt = Prompt { model, system: system.trim(), steps: &steps, tools: tools_json, habits };
             let (error, retry_after) = match self.attempt(provider.body(&prompt).into(), tools).await {
-                Ok(reply) => return Ok(reply),
+                Ok(reply) => {
+                    dialect.keep(habits);
+                    return Ok(reply);
+                }
                 Err(failure) => failure,
             };
-            if dialect.learn(&error, habits) {
+            if habits.learn(*provider, &error) {
                 continue;
             }
             let backoff = (FIRST_BACKOFF * (1 << retries)).mul_f32(0.5 + fastrand::f32() / 2.0);
@@ -124,9 +130,7 @@ async fn refusal(mut response: Response) -> Error {
         // Its own words tend to quote part of the key.
         401 => "the key is missing or was refused".to_owned(),
         _ => (serde_json::from_slice(&body).ok().as_ref().and_then(complaint))
-            .or(status.canonical_reason())
-            .unwrap_or("no reason given")
-            .to_owned(),
+            .unwrap_or_else(|| status.canonical_reason().unwrap_or("no reason given").into()),
     };
     Error::Provider { status: status.as_u16(), message }
 }

@@ -20,7 +20,8 @@ pub(crate) fn portable(root: &Value) -> Schema {
         for alternative in alternatives.iter_mut().filter_map(Value::as_object_mut) {
             for (name, property) in take_object(alternative, "properties") {
                 match properties.get_mut(&name) {
-                    Some(known) if *known != property => allow_also(known, property),
+                    Some(known) if *known == property || property == json!({}) => {}
+                    Some(known) if *known != json!({}) => allow_also(known, property),
                     _ => drop(properties.insert(name, property)),
                 }
             }

@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{Prompt, Provider, Text, stream_error, text, to_json};
+use super::{Habit, Prompt, Provider, Text, stream_error, text, to_json};
 use crate::draft::{CallDelta, Draft};
 use crate::history::Step;
+use crate::thought::Thought;
 use crate::tools::Arguments;
 use crate::{Error, MAX_OUTPUT_TOKENS, ToolSpec};
 
@@ -60,9 +61,20 @@ struct Block<'a> {
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Content<'a> {
-    Text { text: &'a str },
-    ToolUse { id: &'a str, name: &'a str, input: &'a Arguments<'a> },
-    ToolResult { tool_use_id: &'a str, content: &'a str },
+    Text {
+        text: &'a str,
+    },
+    ToolUse {
+        id: &'a str,
+        name: &'a str,
+        input: &'a Arguments<'a>,
+    },
+    ToolResult {
+        tool_use_id: &'a str,
+        content: &'a str,
+    },
+    #[serde(untagged)]
+    Thought(Thought),
 }
 
 pub(super) fn body(prompt: &Prompt) -> String {
@@ -74,18 +86,25 @@ pub(super) fn body(prompt: &Prompt) -> String {
             _ => messages.push(Turn { role, content: vec![block] }),
         }
     };
-    for step in prompt.steps {
+    // Thinking goes back within the turn that it belongs to, and only beside the tools that it saw.
+    let turn_start = prompt.steps.iter().rposition(|step| matches!(step, Step::User(_))).unwrap_or(0);
+    let keeps_thinking = prompt.tools.is_some() && !prompt.habits.has(Habit::NoThinkingBlocks);
+    for (at, step) in prompt.steps.iter().enumerate() {
         match step {
             Step::User(text) => add("user", Content::Text { text }),
             Step::Assistant { text, calls } => {
-                if !text.is_empty() {
-                    add("assistant", Content::Text { text });
-                }
+                let mut said = (!text.is_empty()).then_some(Content::Text { text });
                 for call in calls {
-                    add(
-                        "assistant",
-                        Content::ToolUse { id: &call.id, name: &call.name, input: &call.arguments },
-                    );
+                    if keeps_thinking && at > turn_start {
+                        call.signature
+                            .thinking_blocks()
+                            .for_each(|it| add("assistant", Content::Thought(it)));
+                    }
+                    let called = Content::ToolUse { id: &call.id, name: &call.name, input: &call.arguments };
+                    said.take().into_iter().chain([called]).for_each(|it| add("assistant", it));
+                }
+                if let Some(said) = said {
+                    add("assistant", said);
                 }
                 for call in calls {
                     add("user", Content::ToolResult { tool_use_id: &call.id, content: call.result() });
@@ -151,6 +170,9 @@ struct NewBlock<'a> {
     id: Option<Text<'a>>,
     name: Option<Text<'a>>,
     input: Option<&'a RawValue>,
+    thinking: Option<Text<'a>>,
+    signature: Option<Text<'a>>,
+    data: Option<Text<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -158,6 +180,8 @@ struct Delta<'a> {
     #[serde(borrow)]
     text: Option<Text<'a>>,
     partial_json: Option<Text<'a>>,
+    thinking: Option<Text<'a>>,
+    signature: Option<Text<'a>>,
     stop_reason: Option<Text<'a>>,
 }
 
@@ -181,15 +205,26 @@ pub(super) fn read(frame: &str, draft: &mut Draft) -> Result<(), Error> {
         draft.output_tokens = usage.output_tokens.unwrap_or(draft.output_tokens);
     }
     if let Some(block) = content_block {
-        draft.write(text(&block.text))?;
-        if block.r#type.0 == "tool_use" {
-            let arguments = block.input.map(RawValue::get).filter(|&input| input != "{}").unwrap_or("");
-            let (id, name) = (text(&block.id), text(&block.name));
-            draft.start_call(CallDelta { index, id, name, arguments, signature: None })?;
+        match &*block.r#type.0 {
+            "thinking" => {
+                draft.start_thought(Thought::Thinking { thinking: String::new(), signature: String::new() });
+                draft.think(text(&block.thinking), text(&block.signature))?;
+            }
+            "redacted_thinking" => {
+                draft.start_thought(Thought::RedactedThinking { data: String::new() });
+                draft.think(text(&block.data), "")?;
+            }
+            "tool_use" => {
+                let arguments = block.input.map(RawValue::get).filter(|&input| input != "{}").unwrap_or("");
+                let (id, name) = (text(&block.id), text(&block.name));
+                draft.start_call(CallDelta { index, id, name, arguments, signature: None })?;
+            }
+            _ => draft.write(text(&block.text))?,
         }
     }
     if let Some(delta) = delta {
         draft.write(text(&delta.text))?;
+        draft.think(text(&delta.thinking), text(&delta.signature))?;
         if let Some(Text(arguments)) = &delta.partial_json {
             draft.continue_call(CallDelta { index, arguments, ..CallDelta::default() })?;
         }

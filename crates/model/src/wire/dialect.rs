@@ -1,43 +1,72 @@
-//! Where servers that call themselves OpenAI-compatible differ in what they accept.
+//! Where servers that speak one wire differ in what they accept, learnt from their refusals.
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 
 use url::Url;
 
+use super::Provider;
 use crate::Error;
 
-#[derive(Clone, Copy)]
-pub(crate) struct Habits {
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Habit {
     /// OpenAI's reasoning models refuse `max_tokens`; many other servers know nothing else.
-    pub max_completion_tokens: bool,
-    pub refuses_stream_options: bool,
+    MaxCompletionTokens,
+    NoStreamOptions,
+    /// Some of OpenAI's models take tools on this wire only with reasoning turned off.
+    NoReasoning,
+    /// DeepSeek wants `reasoning_content` on the assistant's messages; others refuse the member.
+    ReasoningSentBack,
     /// Mistral wants the assistant to speak between a result and the user.
-    pub refuses_user_after_result: bool,
+    NoUserAfterResult,
+    /// Anthropic refuses a thinking block once anything before it has changed.
+    NoThinkingBlocks,
 }
 
-/// What a server has taught us by refusing a request. Each lesson costs one request, once.
-pub(crate) struct Dialect([AtomicBool; 3]);
+/// The words of the refusal that teaches each habit.
+const LESSONS: [(Provider, &str, Habit); 6] = [
+    (Provider::OpenAi, "max_completion_tokens", Habit::MaxCompletionTokens),
+    (Provider::OpenAi, "stream_options", Habit::NoStreamOptions),
+    (Provider::OpenAi, "tools with reasoning_effort", Habit::NoReasoning),
+    (Provider::OpenAi, "reasoning_content", Habit::ReasoningSentBack),
+    (Provider::OpenAi, "role 'user' after role 'tool'", Habit::NoUserAfterResult),
+    (Provider::Anthropic, "`thinking`", Habit::NoThinkingBlocks),
+];
 
-/// What a refusal says for each habit, in the order of [`Habits`].
-const LESSONS: [&str; 3] = ["max_completion_tokens", "stream_options", "role 'user' after role 'tool'"];
+#[derive(Clone, Copy)]
+pub(crate) struct Habits(u8);
+
+impl Habits {
+    pub(crate) fn has(self, habit: Habit) -> bool {
+        self.0 & (1 << habit as u8) != 0
+    }
+
+    /// Whether a refusal taught something new, which makes the request worth sending again at once.
+    pub(crate) fn learn(&mut self, provider: Provider, refusal: &Error) -> bool {
+        let Error::Provider { status: 400 | 422, message } = refusal else { return false };
+        let taught =
+            LESSONS.iter().filter(|(teacher, words, _)| *teacher == provider && message.contains(words));
+        let known = self.0;
+        self.0 = taught.fold(known, |habits, &(.., habit)| habits | (1 << habit as u8));
+        self.0 != known
+    }
+}
+
+/// The habits that have worked on a server. Each cost one refused request, once.
+pub(crate) struct Dialect(AtomicU8);
 
 impl Dialect {
     pub(crate) fn new(url: &Url) -> Self {
-        Self([url.host_str() == Some("api.openai.com"), false, false].map(AtomicBool::new))
+        let is_openai = url.host_str() == Some("api.openai.com");
+        Self(AtomicU8::new(u8::from(is_openai) << Habit::MaxCompletionTokens as u8))
     }
 
     pub(crate) fn habits(&self) -> Habits {
-        let [max_completion_tokens, refuses_stream_options, refuses_user_after_result] =
-            self.0.each_ref().map(|habit| habit.load(Relaxed));
-        Habits { max_completion_tokens, refuses_stream_options, refuses_user_after_result }
+        Habits(self.0.load(Relaxed))
     }
 
-    /// Whether a request that was `sent` with these habits is worth sending again at once.
-    pub(crate) fn learn(&self, refusal: &Error, sent: Habits) -> bool {
-        let Error::Provider { status: 400 | 422, message } = refusal else { return false };
-        let known = [sent.max_completion_tokens, sent.refuses_stream_options, sent.refuses_user_after_result];
-        let lesson = (0..LESSONS.len()).find(|&at| !known[at] && message.contains(LESSONS[at]));
-        lesson.inspect(|&at| self.0[at].store(true, Relaxed)).is_some()
+    /// A refused thinking block is a fact about one conversation, so it is not kept.
+    pub(crate) fn keep(&self, habits: Habits) {
+        self.0.fetch_or(habits.0 & !(1 << Habit::NoThinkingBlocks as u8), Relaxed);
     }
 }

@@ -95,7 +95,7 @@ pub(super) fn body(prompt: &Prompt) -> String {
                 let said = (!text.is_empty()).then_some(Part::Text { text });
                 let called = calls.iter().enumerate().map(|(at, call)| Part::Call {
                     function_call: PastCall { id: &call.id, name: &call.name, args: &call.arguments },
-                    thought_signature: call.signature.or((at == 0).then_some(NO_SIGNATURE)),
+                    thought_signature: call.signature.gemini().or((at == 0).then_some(NO_SIGNATURE)),
                 });
                 contents.push(Turn { role: "model", parts: said.into_iter().chain(called).collect() });
                 let results = calls.iter().map(|call| {

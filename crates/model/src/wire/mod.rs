@@ -15,7 +15,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use crate::draft::Draft;
 use crate::history::Step;
 use crate::{Error, ToolSpec};
-pub(crate) use dialect::{Dialect, Habits};
+pub(crate) use dialect::{Dialect, Habit, Habits};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Provider {
@@ -104,11 +104,13 @@ fn arguments_text(arguments: Option<&RawValue>) -> Result<Cow<'_, str>, Error> {
 }
 
 /// The sentence in an error body, in any of the shapes that servers give it.
-pub(crate) fn complaint(body: &Value) -> Option<&str> {
+pub(crate) fn complaint(body: &Value) -> Option<String> {
     match body {
-        Value::String(sentence) => Some(sentence),
+        Value::String(sentence) => Some(sentence.clone()),
         Value::Array(errors) => complaint(errors.first()?),
-        _ => ["message", "error", "detail", "msg"].iter().find_map(|key| complaint(body.get(key)?)),
+        // FastAPI names the offending member apart from the sentence.
+        _ if body["loc"].is_array() => Some(format!("{} at {}", body["msg"].as_str()?, body["loc"])),
+        _ => ["message", "error", "detail"].iter().find_map(|key| complaint(body.get(key)?)),
     }
 }
 
@@ -121,5 +123,5 @@ fn stream_error(error: &Value) -> Error {
         Some("overloaded_error") => 529,
         _ => 500,
     });
-    Error::Provider { status, message: complaint(error).unwrap_or("no reason given").to_owned() }
+    Error::Provider { status, message: complaint(error).unwrap_or_else(|| "no reason given".into()) }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{Prompt, Text, arguments_text, stream_error, text, to_json};
+use super::{Habit, Prompt, Text, arguments_text, stream_error, text, to_json};
 use crate::draft::{CallDelta, Draft};
 use crate::history::{Call, Step};
 use crate::{Error, MAX_OUTPUT_TOKENS, ToolSpec};
@@ -24,6 +24,8 @@ struct Body<'a> {
     max_tokens: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     max_completion_tokens: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reasoning_effort: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tools: Option<&'a RawValue>,
     messages: Vec<ChatMessage<'a, String>>,
@@ -46,6 +48,8 @@ pub(super) enum ChatMessage<'a, Arguments> {
     },
     Assistant {
         content: &'a str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reasoning_content: Option<String>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         tool_calls: Vec<PastCall<'a, Arguments>>,
     },
@@ -86,8 +90,12 @@ pub(super) fn messages<'a, Arguments>(
         match step {
             Step::User(content) => {
                 let follows_result = matches!(messages.last(), Some(ChatMessage::Tool { .. }));
-                if follows_result && prompt.habits.refuses_user_after_result {
-                    messages.push(ChatMessage::Assistant { content: "…", tool_calls: Vec::new() });
+                if follows_result && prompt.habits.has(Habit::NoUserAfterResult) {
+                    messages.push(ChatMessage::Assistant {
+                        content: "…",
+                        reasoning_content: None,
+                        tool_calls: Vec::new(),
+                    });
                 }
                 messages.push(ChatMessage::User { content });
             }
@@ -95,9 +103,18 @@ pub(super) fn messages<'a, Arguments>(
                 let tool_calls = calls.iter().map(|call| PastCall {
                     id: &call.id,
                     function: PastFunction { name: &call.name, arguments: arguments(call) },
-                    extra_content: call.signature.map(|it| json!({ "google": { "thought_signature": it } })),
+                    extra_content: call
+                        .signature
+                        .gemini()
+                        .map(|it| json!({ "google": { "thought_signature": it } })),
                 });
-                messages.push(ChatMessage::Assistant { content: text, tool_calls: tool_calls.collect() });
+                let reasoning =
+                    || calls.iter().find_map(|call| call.signature.reasoning()).unwrap_or_default();
+                messages.push(ChatMessage::Assistant {
+                    content: text,
+                    reasoning_content: prompt.habits.has(Habit::ReasoningSentBack).then(reasoning),
+                    tool_calls: tool_calls.collect(),
+                });
                 messages.extend(calls.iter().map(|call| ChatMessage::Tool {
                     tool_call_id: &call.id,
                     tool_name: names_results.then_some(&call.name),
@@ -110,13 +127,14 @@ pub(super) fn messages<'a, Arguments>(
 }
 
 pub(super) fn body(prompt: &Prompt) -> String {
-    let habits = prompt.habits;
+    let has = |habit| prompt.habits.has(habit);
     to_json(&Body {
         model: prompt.model,
         stream: true,
-        stream_options: (!habits.refuses_stream_options).then_some(StreamOptions { include_usage: true }),
-        max_tokens: (!habits.max_completion_tokens).then_some(MAX_OUTPUT_TOKENS),
-        max_completion_tokens: habits.max_completion_tokens.then_some(MAX_OUTPUT_TOKENS),
+        stream_options: (!has(Habit::NoStreamOptions)).then_some(StreamOptions { include_usage: true }),
+        max_tokens: (!has(Habit::MaxCompletionTokens)).then_some(MAX_OUTPUT_TOKENS),
+        max_completion_tokens: has(Habit::MaxCompletionTokens).then_some(MAX_OUTPUT_TOKENS),
+        reasoning_effort: has(Habit::NoReasoning).then_some("none"),
         tools: prompt.tools,
         messages: messages(prompt, |call| to_json(&call.arguments), false),
     })
@@ -145,6 +163,7 @@ struct Delta<'a> {
     #[serde(borrow)]
     content: Option<&'a RawValue>,
     refusal: Option<Text<'a>>,
+    reasoning_content: Option<Text<'a>>,
     tool_calls: Option<Vec<NewCall<'a>>>,
 }
 
@@ -212,6 +231,7 @@ pub(super) fn read(frame: &str, draft: &mut Draft) -> Result<(), Error> {
     }
     let Some(choice) = choices.as_ref().and_then(|choices| choices.first()) else { return Ok(()) };
     if let Some(delta) = choice.delta.as_ref().or(choice.message.as_deref()) {
+        draft.think(text(&delta.reasoning_content), "")?;
         match delta.content.map(RawValue::get) {
             Some(parts) if parts.starts_with('[') => {
                 for part in serde_json::from_str::<Vec<Part>>(parts)? {

@@ -1,0 +1,52 @@
+//! The reasoning behind a call, which some providers want back beside it.
+//!
+//! It travels in [`ToolCall::signature`](crate::ToolCall::signature): Gemini's signature as it came,
+//! which is base64, and anyone else's thoughts as a JSON list. Each wire sends back only its own
+//! kind, so a stored conversation outlives a change of provider.
+
+use serde::{Deserialize, Serialize};
+
+/// The first two are Anthropic's content blocks.
+#[derive(Deserialize, Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub(crate) enum Thought {
+    Thinking {
+        thinking: String,
+        signature: String,
+    },
+    RedactedThinking {
+        data: String,
+    },
+    /// The `reasoning_content` of DeepSeek and others.
+    Reasoning {
+        text: String,
+    },
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Signature<'a>(pub Option<&'a str>);
+
+impl<'a> Signature<'a> {
+    pub(crate) fn of(thoughts: &[Thought]) -> Option<String> {
+        serde_json::to_string(thoughts).ok().filter(|_| !thoughts.is_empty())
+    }
+
+    pub(crate) fn gemini(self) -> Option<&'a str> {
+        self.0.filter(|signature| !signature.starts_with('['))
+    }
+
+    pub(crate) fn thinking_blocks(self) -> impl Iterator<Item = Thought> {
+        self.thoughts().filter(|thought| !matches!(thought, Thought::Reasoning { .. }))
+    }
+
+    pub(crate) fn reasoning(self) -> Option<String> {
+        self.thoughts().find_map(|thought| match thought {
+            Thought::Reasoning { text } => Some(text),
+            _ => None,
+        })
+    }
+
+    fn thoughts(self) -> std::vec::IntoIter<Thought> {
+        self.0.and_then(|json| serde_json::from_str::<Vec<_>>(json).ok()).unwrap_or_default().into_iter()
+    }
+}
