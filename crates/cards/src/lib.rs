@@ -1,1 +1,28 @@
-//! Pure rules that turn tool results, schemas and Markdown into cards and text.
+//! Pure rules that turn tool results, schemas and Markdown into the types of `webnav-protocol`. No I/O.
+//!
+//! `docs/cards.md` describes the same rules for merchants.
+
+pub mod form;
+pub mod link;
+mod listing;
+mod loose;
+pub mod markdown;
+pub mod money;
+mod names;
+mod number;
+mod plain;
+mod redact;
+mod result;
+mod shop;
+pub mod strings;
+mod validator;
+
+pub use listing::{Listing, listings};
+pub use money::Price;
+pub use names::{humanise, words};
+pub use plain::plain_text;
+pub use redact::redact;
+pub use result::{AUTH_REQUIRED, ToolResult};
+pub use shop::{Drawn, Shop};
+pub use strings::{Lang, Replacements, Strings};
+pub use validator::Validator;

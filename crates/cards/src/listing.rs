@@ -1,0 +1,125 @@
+//! The products in a tool's result.
+
+use rust_decimal::Decimal;
+use serde_json::Value;
+use webnav_protocol::Field;
+
+use crate::{
+    ToolResult, link,
+    loose::{self, entries, member, scalar, text},
+    money,
+};
+
+pub(crate) const SKU: &[&str] = &["sku", "product_id", "id"];
+pub(crate) const NAME: &[&str] = &["name", "title", "product_name"];
+pub(crate) const PRICE: &[&str] = &["price", "unit_price"];
+pub(crate) const IMAGE: &[&str] = &["image", "images", "image_url", "thumbnail"];
+pub(crate) const URL: &[&str] = &["url", "link", "product_url"];
+const LISTS: &[&str] = &["products", "items", "results", "list", "catalog", "catalogue", "data", "result"];
+
+/// One product as the merchant lists it, in no language.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Listing {
+    /// Empty when the merchant gave none.
+    pub sku: String,
+    pub name: String,
+    pub desc: String,
+    pub category: String,
+    /// Checked, as is `url`.
+    pub image: String,
+    pub url: String,
+    pub specs: Vec<Field>,
+    pub price: Option<Decimal>,
+    /// The price as written.
+    pub price_text: String,
+    /// Empty when the merchant named none.
+    pub currency: String,
+}
+
+/// The product list in a successful result's `data`, else in its `display`.
+pub fn listings(result: &ToolResult) -> Option<Vec<Listing>> {
+    let displayed = || find(result.display.as_ref()?, &["products"], "", 0);
+    result.ok.then(|| find(&result.data, LISTS, "", 2).or_else(displayed))?
+}
+
+fn find(holder: &Value, names: &[&str], currency: &str, wrappers: usize) -> Option<Vec<Listing>> {
+    if let Value::Array(products) = holder {
+        let listings: Vec<_> =
+            products.iter().filter_map(|product| Listing::read(product, currency)).collect();
+        return (products.is_empty() || !listings.is_empty()).then_some(listings);
+    }
+    let (members, own) = (holder.as_object()?, loose::currency(holder));
+    let currency = own.as_deref().unwrap_or(currency);
+    let listed =
+        names.iter().find_map(|name| match members.iter().find(|(key, _)| loose::is_named(key, name))? {
+            (_, Value::Null) if *name == "products" => Some(Vec::new()),
+            (_, list @ Value::Array(_)) => find(list, names, currency, 0),
+            (_, inner) => find(inner, names, currency, wrappers.checked_sub(1)?)
+                .or_else(|| (*name == "products").then(|| keyed_by_sku(inner, currency))?),
+        });
+    // Python's SDK sends a list of one as that one entry.
+    let lone = || member(holder, &["sku"]).and(Listing::read(holder, currency)).map(|listing| vec![listing]);
+    listed.or_else(lone)
+}
+
+fn keyed_by_sku(products: &Value, currency: &str) -> Option<Vec<Listing>> {
+    let keyed = |(key, product): (&String, &Value)| {
+        let listing = Listing::read(product, currency)?;
+        Some(if listing.sku.is_empty() { Listing { sku: key.clone(), ..listing } } else { listing })
+    };
+    products.as_object()?.iter().map(keyed).collect()
+}
+
+impl Listing {
+    /// Reads one product, which needs a name or a SKU. `currency` is the one stated for the whole list.
+    pub(crate) fn read(product: &Value, currency: &str) -> Option<Listing> {
+        let (sku, name) = (text(product, SKU), text(product, NAME));
+        if sku.is_empty() && name.is_empty() {
+            return None;
+        }
+        let own = loose::currency(product);
+        let currency = own.as_deref().unwrap_or(currency);
+        let written = member(product, PRICE);
+        let price = written.and_then(|price| money::parse_in(price, currency));
+        let amount = written.map(|price| member(price, &["amount", "value"]).unwrap_or(price));
+        Some(Listing {
+            name: if name.is_empty() { sku.clone() } else { name },
+            sku,
+            desc: text(product, &["desc", "description"]),
+            category: member(product, &["category", "categories"]).map(category).unwrap_or_default(),
+            image: member(product, IMAGE).and_then(image).unwrap_or_default(),
+            url: member(product, URL).and_then(|url| link::checked(url.as_str()?)).unwrap_or_default(),
+            specs: member(product, &["specs"]).map(specs).unwrap_or_default(),
+            price: price.as_ref().map(|price| price.amount),
+            price_text: amount.and_then(scalar).unwrap_or_default(),
+            currency: price.map_or_else(|| money::code(currency), |price| price.currency).unwrap_or_default(),
+        })
+    }
+}
+
+fn category(categories: &Value) -> String {
+    let first = entries(categories).first();
+    first.map(|first| scalar(first).unwrap_or_else(|| text(first, NAME))).unwrap_or_default()
+}
+
+/// The first usable address among one or several pictures.
+pub(crate) fn image(images: &Value) -> Option<String> {
+    let address = |image: &Value| link::image(member(image, &["url", "src"]).unwrap_or(image).as_str()?);
+    entries(images).iter().find_map(address)
+}
+
+/// Reads `{"Weight": "180 g"}`, `[{label, value}]`, a list of phrases or one phrase.
+fn specs(specs: &Value) -> Vec<Field> {
+    let field = |label: String, value: &Value| {
+        let parts: Vec<String> = entries(value).iter().filter_map(scalar).collect();
+        Some(Field { label, value: parts.join(", ") }).filter(|field| !field.value.is_empty())
+    };
+    let listed =
+        |spec: &Value| field(text(spec, &["label", "name", "key"]), spec.get("value").unwrap_or(spec));
+    match specs {
+        Value::Object(members) => {
+            members.iter().filter_map(|(key, value)| field(key.clone(), value)).collect()
+        }
+        _ => entries(specs).iter().filter_map(listed).collect(),
+    }
+}

@@ -1,0 +1,126 @@
+//! The card for a tool's result.
+
+mod defaults;
+mod display;
+mod generic;
+mod limits;
+
+use serde_json::Value;
+use webnav_protocol::{Button, Card, Field, Product, Tone};
+
+use crate::{AUTH_REQUIRED, Listing, Strings, ToolResult, loose, money};
+
+/// What drawing needs to know about a site and its shopper.
+#[derive(Clone, Copy)]
+pub struct Shop<'a> {
+    pub strings: Strings<'a>,
+    /// Serves where a result names no currency. May be empty.
+    pub currency: &'a str,
+    /// The button under the product with this SKU.
+    pub order_button: &'a (dyn Fn(&str) -> Option<Button> + Sync),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Drawn {
+    /// `None` when the result holds nothing to show.
+    pub card: Option<Card>,
+    /// What was dropped or cut, in English, for the merchant.
+    pub notes: Vec<String>,
+}
+
+impl Shop<'_> {
+    pub fn product(&self, listing: &Listing) -> Product {
+        let mut product = self.uncut_product(listing);
+        limits::cut_product(&mut product, &mut Vec::new());
+        product
+    }
+
+    /// The result's `display`, else a default card.
+    pub fn card(&self, tool: &str, result: &ToolResult) -> Drawn {
+        let mut notes = Vec::new();
+        let displayed =
+            result.display.as_ref().and_then(|it| display::draw(self, it, &result.data, &mut notes));
+        let mut card = match displayed {
+            Some(card) if result.ok => Some(card),
+            None if result.ok => defaults::draw(self, tool, result, &mut notes),
+            displayed => Some(self.failure(displayed, result)),
+        };
+        if let Some(card) = &mut card {
+            limits::cut(card, &mut notes);
+        }
+        limits::cut_notes(&mut notes);
+        Drawn { card, notes }
+    }
+
+    fn failure(&self, displayed: Option<Card>, result: &ToolResult) -> Card {
+        let login = result.error_code.as_deref() == Some(AUTH_REQUIRED);
+        let (tone, title, advice) = match login {
+            true => (Tone::Login, "cards.login.title", "cards.login.text"),
+            false => (Tone::Error, "cards.error.title", "cards.error.text"),
+        };
+        let is_default = displayed.is_none();
+        let mut card = Card { tone, ..displayed.unwrap_or_default() };
+        if card.title.is_empty() {
+            card.title = self.text(title);
+        }
+        if login && is_default {
+            card.subtitle = self.text(advice);
+            card.buttons.push(link_button(self.text("cards.login.button"), "/login".to_owned()));
+        } else if !login {
+            if card.subtitle.is_empty() {
+                card.subtitle =
+                    if result.message.is_empty() { self.text(advice) } else { result.message.clone() };
+            }
+            card.fields.truncate(limits::FIELDS - 1);
+            let code = result.error_code.clone();
+            card.fields.extend(code.map(|value| Field { label: self.text("cards.error.code"), value }));
+        }
+        card
+    }
+
+    fn uncut_product(&self, listing: &Listing) -> Product {
+        let price = listing.price.map(|amount| self.money(amount, &listing.currency));
+        Product {
+            name: listing.name.clone(),
+            desc: listing.desc.clone(),
+            price: price.unwrap_or_else(|| listing.price_text.clone()),
+            image: listing.image.clone(),
+            specs: listing.specs.clone(),
+            url: listing.url.clone(),
+            button: if listing.sku.is_empty() { None } else { (self.order_button)(&listing.sku) },
+        }
+    }
+
+    fn money(&self, amount: rust_decimal::Decimal, currency: &str) -> String {
+        money::format(amount, if currency.is_empty() { self.currency } else { currency }, self.strings.lang())
+    }
+
+    /// A price in the shopper's format, or as written when it cannot be read for certain.
+    fn price(&self, value: &Value, currency: &str) -> Option<String> {
+        match money::parse_in(value, currency) {
+            Some(price) => Some(self.money(price.amount, &price.currency.unwrap_or_default())),
+            None => loose::scalar(value),
+        }
+    }
+
+    /// A scalar, or a list of scalars, as a person would expect to read it.
+    fn wording(&self, value: &Value) -> Option<String> {
+        match value {
+            Value::Null => Some(String::new()),
+            Value::Bool(yes) => Some(self.text(if *yes { "cards.yes" } else { "cards.no" })),
+            Value::Array(entries) => {
+                let parts: Option<Vec<String>> = entries.iter().map(|entry| self.wording(entry)).collect();
+                Some(parts?.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", "))
+            }
+            _ => loose::scalar(value),
+        }
+    }
+
+    fn text(&self, key: &str) -> String {
+        self.strings.get(key).to_owned()
+    }
+}
+
+fn link_button(label: String, url: String) -> Button {
+    Button { label, url, primary: true, ..Button::default() }
+}
