@@ -72,7 +72,11 @@ async fn mcp(State(orders): State<Arc<Mutex<Vec<Order>>>>, Json(request): Json<V
 
 /// A tool with `readOnlyHint` runs at once. Webnav asks the shopper before any other, under its `title`.
 fn tools() -> Value {
-    let one_order = json!({ "type": "object", "properties": { "order_id": { "type": "string" } }, "required": ["order_id"] });
+    let one_order = json!({
+        "type": "object",
+        "properties": { "order_id": { "type": "string" } },
+        "required": ["order_id"],
+    });
     json!({ "tools": [
         {
             "name": "list_products",

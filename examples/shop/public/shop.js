@@ -61,7 +61,9 @@ if (widget) {
   widget.on("action", refreshEveryTab);
 
   const product = document.querySelector("[data-sku]");
-  if (product instanceof HTMLElement) widget.setContext({ sku: product.dataset.sku, name: product.dataset.name });
+  if (product instanceof HTMLElement) {
+    widget.setContext({ sku: product.dataset.sku, name: product.dataset.name });
+  }
 
   for (const button of document.querySelectorAll("[data-open-chat]")) {
     button.removeAttribute("hidden");

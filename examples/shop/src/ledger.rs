@@ -12,6 +12,7 @@ use crate::{
 /// Past this, the customer who has been away longest is forgotten.
 const MAX_CUSTOMERS: usize = 1000;
 const MAX_ORDERS: usize = 200;
+const DAY: i64 = 24 * 3600;
 pub const MAX_LINES: usize = 24;
 pub const MAX_QUANTITY: u32 = 99;
 pub const MAX_NOTE_CHARS: usize = 300;
@@ -27,7 +28,7 @@ pub struct Method {
 /// Ways to pay, besides the wallet.
 pub const METHODS: [Method; 2] = [
     Method { code: "card", label: "Card", hint: "Credit or debit" },
-    Method { code: "bank", label: "Bank transfer", hint: "Straight from your account" },
+    Method { code: "bank", label: "Bank transfer", hint: "From your account" },
 ];
 
 /// A business error: a code for programs and a sentence for the shopper.
@@ -135,7 +136,8 @@ impl Ledger {
         if !self.accounts.contains_key(customer) {
             self.make_room();
             let lines = lines(&[("KT-MUG", 2), ("KT-KETTLE", 1)]).expect("both are in the catalogue");
-            let placed = now - SignedDuration::from_hours(6 * 24 + 3);
+            // Six days ago at an hour that has the parcel arrive in daylight.
+            let placed = now - SignedDuration::from_secs(now.as_second() % DAY + 6 * DAY - 51_120);
             let mut order = self.new_order(customer, lines, None, placed);
             order.paid = Some(placed + SignedDuration::from_mins(3));
             let account =

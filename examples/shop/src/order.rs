@@ -100,7 +100,7 @@ impl Order {
         self.lines.iter().map(Line::amount).sum()
     }
 
-    /// Such as "2 × Enamel Mug, Camp Kettle".
+    /// Such as "2 × Enamel Mug, Fireside Kettle".
     pub fn summary(&self) -> String {
         let name = |line: &Line| match line.quantity {
             1 => line.product.name.clone(),

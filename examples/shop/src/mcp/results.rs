@@ -163,12 +163,14 @@ pub fn refund(order: &Order) -> Value {
         ("cancelled", Cents(0), json!({ "title": "Order cancelled", "subtitle": subtitle, "fields": fields }))
     };
     let data = json!({
-        "refund_id": id, "order_id": order.id(), "status": status, "amount": amount.decimal(), "currency": CURRENCY,
+        "refund_id": id, "order_id": order.id(), "status": status,
+        "amount": amount.decimal(), "currency": CURRENCY,
     });
     json!({ "ok": true, "data": data, "display": display })
 }
 
 pub fn top_up(balance: Cents, amount: Cents) -> Value {
+    let url = format!("/wallet?amount={}&method={{value}}", amount.0 / 100);
     let options =
         each(METHODS, |method| json!({ "label": method.label, "value": method.code, "hint": method.hint }));
     json!({
@@ -178,7 +180,7 @@ pub fn top_up(balance: Cents, amount: Cents) -> Value {
             "title": format!("Add {amount} to your wallet"),
             "subtitle": format!("It holds {balance} now. How would you like to pay?"),
             "options": options,
-            "submit": { "label": "Continue", "url": format!("/wallet?amount={}&method={{value}}", amount.0 / 100) },
+            "submit": { "label": "Continue", "url": url },
         },
     })
 }

@@ -8,15 +8,21 @@ use sha2::{Digest, Sha256};
 use super::results;
 use crate::{
     Shop,
-    ledger::{self, Ledger, Receipt, Refusal, refuse},
+    ledger::{self, Ledger, MAX_NOTE_CHARS, Receipt, Refusal, refuse},
     order::Order,
 };
 
 const MAX_KEY_BYTES: usize = 255;
 
+fn object(properties: Value, required: &[&str]) -> Value {
+    json!({ "type": "object", "properties": properties, "required": required })
+}
+
+fn text(title: &str, description: &str) -> Value {
+    json!({ "type": "string", "title": title, "description": description, "maxLength": MAX_NOTE_CHARS })
+}
+
 pub fn list() -> Value {
-    let object = |properties: Value, required: &[&str]| json!({ "type": "object", "properties": properties, "required": required });
-    let text = |title: &str, description: &str| json!({ "type": "string", "title": title, "description": description, "maxLength": ledger::MAX_NOTE_CHARS });
     let read = |name: &str, title: &str, description: &str, schema: &Value| {
         let annotations = json!({ "title": title, "readOnlyHint": true, "openWorldHint": false });
         json!({ "name": name, "description": description, "inputSchema": schema, "annotations": annotations })
@@ -59,7 +65,7 @@ pub fn list() -> Value {
         read("list_orders", "My orders", "Lists the shopper's orders, newest first.", &nothing),
         read("query_order", "Order details", "Gives the status, items and total of one order.", &one_order),
         read("query_logistics", "Track an order", "Tells where an order's parcel is.", &one_order),
-        write("create_order", "Place an order", "Orders products. The shopper then pays and picks sizes.", &new_order),
+        write("create_order", "Place an order", "Orders products. Sizes are picked at payment.", &new_order),
         write("create_refund", "Request a refund", "Refunds a whole order, or cancels an unpaid one.", &refund),
         read("top_up_wallet", "Top up my wallet", "Shows the wallet's balance and ways to add to it.", &top_up),
     ] })

@@ -16,7 +16,9 @@ pub async fn page(visit: Visit) -> Markup {
             form #gallery {
                 label.field {
                     "Example"
-                    select #example { @for (name, result) in &examples { option value=(format!("{result:#}")) { (name) } } }
+                    select #example {
+                        @for (name, result) in &examples { option value=(format!("{result:#}")) { (name) } }
+                    }
                 }
                 label.field for="result" { "Tool result" }
                 textarea #result rows="17" spellcheck="false" autocapitalize="off" {}

@@ -117,11 +117,17 @@ fn size_picker(line: &Line, chosen: Option<&String>) -> Markup {
 
 fn methods(chosen: Option<&str>) -> Markup {
     let chosen = METHODS.iter().position(|way| Some(way.code) == chosen).unwrap_or(0);
-    html! { @for (index, way) in METHODS.iter().enumerate() { (method(way.code, way.label, way.hint, index == chosen)) } }
+    html! {
+        @for (index, way) in METHODS.iter().enumerate() {
+            (method(way.code, way.label, way.hint, index == chosen))
+        }
+    }
 }
 
 fn method(code: &str, label: &str, hint: &str, checked: bool) -> Markup {
-    html! { label { input type="radio" name="method" value=(code) checked[checked]; (label) span.muted { (hint) } } }
+    html! {
+        label { input type="radio" name="method" value=(code) checked[checked]; (label) span.muted { (hint) } }
+    }
 }
 
 #[derive(Deserialize)]

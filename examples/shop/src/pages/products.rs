@@ -21,12 +21,9 @@ const PROMISES: [(&str, &str, &str); 3] = [
 pub async fn home(visit: Visit) -> Markup {
     let main = html! {
         section.hero {
-            img src="/hills.svg" alt="" width="1200" height="560";
-            div {
-                h1 { "Kit for the " em { "long way round." } }
-                p { "Twenty-four things for walking, camping and making coffee outside. Each one can be mended." }
-                button.button type="button" data-open-chat hidden { "Ask the assistant" }
-            }
+            h1 { "Kit for the " em { "long way round." } }
+            p { "Twenty-four things for walking, camping and making coffee outside. Each one can be mended." }
+            button.button type="button" data-open-chat hidden { "Ask the assistant" }
         }
         ul.promises {
             @for (path, promise, detail) in PROMISES {
@@ -59,7 +56,8 @@ pub async fn product(visit: Visit, Path(slug): Path<String>) -> Response {
                 p.muted { (product.story) }
                 form.buy method="post" action="/orders" {
                     input type="hidden" name="sku" value=(product.sku);
-                    input type="number" name="quantity" aria-label="Quantity" value="1" min="1" max=(MAX_QUANTITY) required;
+                    input type="number" name="quantity" aria-label="Quantity"
+                        value="1" min="1" max=(MAX_QUANTITY) required;
                     button.button { "Buy now" }
                     button.button.quiet type="button" data-open-chat hidden { "Ask about it" }
                 }
@@ -74,7 +72,7 @@ pub async fn product(visit: Visit, Path(slug): Path<String>) -> Response {
             }
         }
         section.shelf {
-            header { h2 { "Goes well with" } }
+            header { h2 { "More in " (product.category) } }
             (tiles(neighbours.take(3)))
         }
     };

@@ -29,12 +29,16 @@ fn show(visit: &Visit, name: &str, mistake: Option<&str>) -> Response {
         .narrow {
             p.eyebrow { "Demo account" }
             h1 { "Come in out of the rain." }
-            p.lede { "This is a demo, so there is no password. Any name opens an account, with one delivered order in it to track or return." }
+            p.lede {
+                "This is a demo, so there is no password. "
+                "Any name opens an account, with one delivered order in it to track or return."
+            }
             form.sheet method="post" {
                 (alert(mistake))
                 label.field {
                     "Name"
-                    input name="name" value=(name) maxlength=(MAX_NAME_CHARS) autocomplete="off" dir="auto" required autofocus;
+                    input name="name" value=(name) maxlength=(MAX_NAME_CHARS)
+                        autocomplete="off" dir="auto" required autofocus;
                 }
                 button.button { "Sign in" }
                 p.muted { "Anyone who types the same name gets the same account, so enter nothing private." }

@@ -1,6 +1,7 @@
 //! The shop as its callers meet it: a real router on a free port.
 
 mod agent_door;
+mod assistant;
 mod mcp;
 mod storefront;
 
