@@ -21,7 +21,7 @@ pub async fn page(visit: Visit) -> Markup {
                     }
                 }
                 label.field for="result" { "Tool result" }
-                textarea #result rows="17" spellcheck="false" autocapitalize="off" {}
+                textarea #result rows="13" spellcheck="false" autocapitalize="off" {}
                 button.button { "Show the card" }
                 div #notes role="status" {}
             }
