@@ -1,1 +1,15 @@
-//! A self-hosted shop assistant.
+//! The Webnav server. docs/architecture.md is its map.
+
+mod actions;
+mod api;
+mod app;
+mod assets;
+mod assistant;
+pub mod cli;
+mod clock;
+mod config;
+mod conversation;
+mod keys;
+mod server;
+mod site;
+mod store;

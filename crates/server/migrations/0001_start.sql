@@ -1,0 +1,118 @@
+-- One schema for SQLite and PostgreSQL: only TEXT and BIGINT, never NULL. Times are Unix milliseconds.
+
+CREATE TABLE sites (
+    id TEXT PRIMARY KEY,
+    -- Grows with every change, so that each server sees when its copy is stale.
+    version BIGINT NOT NULL,
+    settings TEXT NOT NULL,
+    -- Encrypted with the master key.
+    secrets TEXT NOT NULL,
+    -- The MCP server's last answer to tools/list; empty before the first.
+    discovery TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+
+CREATE TABLE origins (
+    origin TEXT PRIMARY KEY,
+    site_id TEXT NOT NULL REFERENCES sites ON DELETE CASCADE,
+    position BIGINT NOT NULL
+);
+
+CREATE TABLE conversations (
+    -- A hash of the conversation's secret.
+    id TEXT PRIMARY KEY,
+    site_id TEXT NOT NULL REFERENCES sites ON DELETE CASCADE,
+    channel TEXT NOT NULL,
+    lang TEXT NOT NULL,
+    turn BIGINT NOT NULL,
+    -- Zero while idle. A running turn keeps moving it; once past, any server closes the turn.
+    deadline BIGINT NOT NULL,
+    -- The last turn that was asked to stop.
+    stopped_turn BIGINT NOT NULL DEFAULT 0,
+    revision BIGINT NOT NULL,
+    last_entry BIGINT NOT NULL,
+    memory TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    updated_at BIGINT NOT NULL
+);
+CREATE INDEX conversations_running ON conversations (deadline) WHERE deadline > 0;
+CREATE INDEX conversations_by_site ON conversations (site_id, created_at);
+
+CREATE TABLE entries (
+    conversation_id TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+    id BIGINT NOT NULL,
+    revision BIGINT NOT NULL,
+    -- What the shopper sees.
+    body TEXT NOT NULL,
+    -- What the model is told.
+    told TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    PRIMARY KEY (conversation_id, id)
+);
+
+CREATE TABLE confirmations (
+    id TEXT PRIMARY KEY,
+    conversation_id TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+    turn BIGINT NOT NULL,
+    entry BIGINT NOT NULL,
+    tool TEXT NOT NULL,
+    arguments TEXT NOT NULL,
+    -- Keyed hashes of the token and the user id; empty for a guest.
+    credential TEXT NOT NULL,
+    shopper TEXT NOT NULL,
+    idempotency_key TEXT NOT NULL,
+    state TEXT NOT NULL,
+    expires_at BIGINT NOT NULL
+);
+CREATE INDEX confirmations_by_conversation ON confirmations (conversation_id);
+CREATE INDEX confirmations_unknown ON confirmations (credential) WHERE state = 'unknown';
+
+CREATE TABLE calls (
+    -- A write has its confirmation's id.
+    id TEXT PRIMARY KEY,
+    site_id TEXT NOT NULL REFERENCES sites ON DELETE CASCADE,
+    at BIGINT NOT NULL,
+    conversation_id TEXT NOT NULL,
+    -- model, button, page_agent, signed_agent or server.
+    asker TEXT NOT NULL,
+    tool TEXT NOT NULL,
+    is_write BIGINT NOT NULL,
+    arguments TEXT NOT NULL,
+    -- ok, failed, refused, sending or unknown.
+    outcome TEXT NOT NULL,
+    error_code TEXT NOT NULL,
+    order_id TEXT NOT NULL,
+    duration_ms BIGINT NOT NULL,
+    notes TEXT NOT NULL
+);
+CREATE INDEX calls_by_site ON calls (site_id, at);
+CREATE INDEX calls_by_conversation ON calls (conversation_id);
+
+CREATE TABLE token_use (
+    site_id TEXT NOT NULL REFERENCES sites ON DELETE CASCADE,
+    -- Days since 1970, in UTC.
+    day BIGINT NOT NULL,
+    tokens BIGINT NOT NULL,
+    PRIMARY KEY (site_id, day)
+);
+
+CREATE TABLE help_pages (
+    site_id TEXT NOT NULL REFERENCES sites ON DELETE CASCADE,
+    id TEXT NOT NULL,
+    -- written or crawled.
+    source TEXT NOT NULL,
+    url TEXT NOT NULL,
+    title TEXT NOT NULL,
+    markdown TEXT NOT NULL,
+    PRIMARY KEY (site_id, id)
+);
+
+CREATE TABLE unanswered (
+    conversation_id TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+    turn BIGINT NOT NULL,
+    site_id TEXT NOT NULL,
+    question TEXT NOT NULL,
+    at BIGINT NOT NULL,
+    PRIMARY KEY (conversation_id, turn)
+);
+CREATE INDEX unanswered_by_site ON unanswered (site_id, at);

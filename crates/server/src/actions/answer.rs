@@ -1,0 +1,123 @@
+//! What the gate answers, and how it is shown to the shopper and told to the model.
+
+use serde_json::{Value, json};
+use webnav_cards::strings::Strings;
+use webnav_cards::{ToolResult, plain_text};
+use webnav_protocol::{Card, Field, Tone};
+
+use crate::store::calls::Outcome;
+
+/// Error codes beyond those of the transport and of the shop itself.
+pub mod code {
+    pub use webnav_cards::AUTH_REQUIRED;
+
+    pub const INVALID_ARGUMENTS: &str = "INVALID_ARGUMENTS";
+    /// The server stopped while a write was on its way.
+    pub const INTERRUPTED: &str = "INTERRUPTED";
+    pub const NO_CATALOGUE: &str = "NO_CATALOGUE";
+    pub const NO_SUCH_TOOL: &str = "NO_SUCH_TOOL";
+    pub const TOKEN_MISMATCH: &str = "TOKEN_MISMATCH";
+    pub const UNKNOWN_SKU: &str = "UNKNOWN_SKU";
+}
+
+/// The most that a model reads of a result's data, and again of its card, in characters.
+const MAX_TOLD_CHARS: usize = 4000;
+
+pub struct Answer {
+    pub outcome: Outcome,
+    pub result: ToolResult,
+    pub card: Option<Card>,
+    /// For the call log.
+    pub notes: Vec<String>,
+}
+
+impl Answer {
+    /// An error of ours or of the transport. `message` is for the shopper, `cause` for the merchant.
+    pub fn error(outcome: Outcome, code: &str, message: &str, cause: String, strings: Strings) -> Self {
+        let (tone, title) = match outcome {
+            Outcome::Unknown => (Tone::Warning, "chat.unknown_title"),
+            Outcome::Refused => (Tone::Error, "chat.refused_title"),
+            _ => (Tone::Error, "chat.failed_title"),
+        };
+        let card = Card {
+            tone,
+            title: strings.get(title).to_owned(),
+            subtitle: message.to_owned(),
+            fields: vec![Field { label: strings.get("chat.error_code").to_owned(), value: code.to_owned() }],
+            ..Card::default()
+        };
+        let result = ToolResult {
+            ok: false,
+            error_code: Some(code.to_owned()),
+            message: message.to_owned(),
+            data: Value::Null,
+            display: None,
+            text: String::new(),
+        };
+        Self { outcome, result, card: Some(card), notes: vec![cause] }
+    }
+
+    pub fn unknown(code: &str, cause: String, strings: Strings) -> Self {
+        Self::error(Outcome::Unknown, code, strings.get("chat.unknown"), cause, strings)
+    }
+
+    pub fn code(&self) -> &str {
+        self.result.error_code.as_deref().unwrap_or_default()
+    }
+
+    pub fn needs_login(&self) -> bool {
+        self.code() == code::AUTH_REQUIRED
+    }
+
+    /// The order that the result is about.
+    pub fn order_id(&self) -> Option<String> {
+        order_id(&self.result.data)
+    }
+
+    /// For a model or an agent. A write that may have run has no `ok`, which would read as "failed".
+    pub fn to_json(&self) -> Value {
+        let result = &self.result;
+        let mut told = match self.outcome {
+            Outcome::Unknown => json!({ "outcome": "unknown" }),
+            _ => json!({ "ok": result.ok }),
+        };
+        let refusal = self.notes.first().filter(|_| self.outcome == Outcome::Refused);
+        let texts = [
+            ("error_code", self.code()),
+            ("message", refusal.unwrap_or(&result.message)),
+            ("text", &result.text),
+        ];
+        for (name, text) in texts.into_iter().filter(|(_, text)| !text.is_empty()) {
+            told[name] = text.into();
+        }
+        if !result.data.is_null() {
+            told["data"] = result.data.clone();
+        }
+        told
+    }
+
+    pub fn told(&self) -> String {
+        let mut told = shorten(self.to_json().to_string());
+        if let Some(card) = &self.card {
+            told += "\nThe shopper sees this card:\n";
+            told += &shorten(plain_text(card));
+        }
+        told
+    }
+}
+
+pub(super) fn order_id(members: &Value) -> Option<String> {
+    match &members["order_id"] {
+        Value::String(id) => Some(id.clone()),
+        Value::Number(id) => Some(id.to_string()),
+        _ => None,
+    }
+    .filter(|id| id.len() <= 128)
+}
+
+fn shorten(mut text: String) -> String {
+    if let Some((end, _)) = text.char_indices().nth(MAX_TOLD_CHARS) {
+        text.replace_range(end.., "… (cut short)");
+    }
+    text
+}

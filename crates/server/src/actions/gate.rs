@@ -1,0 +1,301 @@
+//! The one gate. Every tool call, whoever asked for it, is validated, ruled on, sent, read and logged here.
+//!
+//! [`request`] runs reads and only proposes writes. [`send`] runs a write, and needs a [`Claimed`] to do so.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use http::{HeaderMap, HeaderName, HeaderValue};
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::{Value, json};
+use webnav_cards::strings::Lang;
+use webnav_cards::{Listing, ToolResult, redact};
+use webnav_mcp::{Client, Discovery};
+
+use super::answer::{Answer, code, order_id};
+use super::confirmation::{Binding, Confirmation};
+use super::{AGENT_HEADER, IDEMPOTENCY_HEADER, Proposal, order};
+use crate::app::App;
+use crate::clock;
+use crate::keys::{Keys, random_id};
+use crate::site::{LIST_PRODUCTS, Record, Site, Tool};
+use crate::store::calls::{self, Asker, Call, Outcome};
+use crate::store::confirmations::Claimed;
+
+pub const MAX_ARGUMENT_BYTES: usize = 32 * 1024;
+
+/// Who a call is made for.
+#[derive(Clone)]
+pub struct Caller {
+    pub asker: Asker,
+    /// Empty outside a conversation.
+    pub conversation_id: String,
+    pub lang: Lang,
+    /// Checked on arrival to be a valid header value.
+    pub token: Option<SecretString>,
+    /// The page's name for the shopper. It is not verified and grants nothing.
+    pub user: String,
+    /// The verified DID of an agent on the signed channel.
+    pub agent: Option<String>,
+}
+
+impl Caller {
+    pub fn server() -> Self {
+        let (conversation_id, user) = Default::default();
+        Self {
+            asker: Asker::Server,
+            conversation_id,
+            lang: Lang::negotiate(""),
+            token: None,
+            user,
+            agent: None,
+        }
+    }
+
+    pub fn binding(&self, keys: &Keys) -> Binding {
+        let hash =
+            |purpose, text: Option<&str>| text.map(|text| keys.hash(purpose, &[text])).unwrap_or_default();
+        Binding {
+            credential: hash("token", self.token.as_ref().map(ExposeSecret::expose_secret))
+                + &hash("agent", self.agent.as_deref()),
+            shopper: hash("user", Some(self.user.as_str()).filter(|user| !user.is_empty())),
+        }
+    }
+
+    fn headers(&self, site: &Site, idempotency_key: Option<&str>) -> HeaderMap {
+        let headers = [
+            (
+                site.settings.actions.token_header.as_str(),
+                self.token.as_ref().map(ExposeSecret::expose_secret),
+            ),
+            (AGENT_HEADER, self.agent.as_deref()),
+            (IDEMPOTENCY_HEADER, idempotency_key),
+        ];
+        let header = |(name, value): (&str, Option<&str>)| {
+            let mut value = HeaderValue::from_str(value?).ok()?;
+            value.set_sensitive(true);
+            Some((HeaderName::try_from(name).ok()?, value))
+        };
+        headers.into_iter().filter_map(header).collect()
+    }
+}
+
+pub enum Verdict {
+    Answered(Box<Answer>),
+    /// Nothing was sent.
+    NeedsConfirmation(Proposal),
+}
+
+pub async fn request(app: &App, site: &Arc<Site>, caller: &Caller, name: &str, arguments: Value) -> Verdict {
+    let refuse = async |code, cause| {
+        Verdict::Answered(refuse(app, site, caller, name, &arguments, code, cause).await.into())
+    };
+    let Some(tool) = site.tools.get(name) else {
+        return refuse(code::NO_SUCH_TOOL, "no tool of that name is switched on".to_owned()).await;
+    };
+    if arguments.to_string().len() > MAX_ARGUMENT_BYTES {
+        return refuse(code::INVALID_ARGUMENTS, format!("the arguments exceed {MAX_ARGUMENT_BYTES} bytes"))
+            .await;
+    }
+    if let Err(cause) = tool.check(&arguments) {
+        return refuse(code::INVALID_ARGUMENTS, cause).await;
+    }
+    if !tool.ruling.needs_confirmation() {
+        return Verdict::Answered(call(app, site, caller, tool, Permit::Read(&arguments)).await.into());
+    }
+    match order::check(app, site, caller, tool, arguments).await {
+        Ok(proposal) => Verdict::NeedsConfirmation(proposal),
+        Err(answer) => Verdict::Answered(answer),
+    }
+}
+
+pub async fn send(app: &App, site: &Site, caller: &Caller, tool: &Tool, claimed: Claimed) -> Answer {
+    call(app, site, caller, tool, Permit::Write(claimed)).await
+}
+
+/// A fresh product list. The SKU check needs it even while the tool is switched off for shoppers.
+pub async fn products(app: &App, site: &Site, caller: &Caller) -> Result<Vec<Listing>, Box<Answer>> {
+    let caller = Caller { asker: Asker::Server, ..caller.clone() };
+    let none = json!({});
+    let cause = match site.tools.offered(LIST_PRODUCTS).filter(|tool| !tool.ruling.needs_confirmation()) {
+        None => "list_products needs confirmation, so the catalogue cannot be read",
+        Some(tool) => {
+            let answer = call(app, site, &caller, tool, Permit::Read(&none)).await;
+            match webnav_cards::listings(&answer.result) {
+                _ if !answer.result.ok => return Err(answer.into()),
+                Some(listings) => return Ok(listings),
+                None => "the result of list_products holds no list of products",
+            }
+        }
+    };
+    Err(refuse(app, site, &caller, LIST_PRODUCTS, &none, code::NO_CATALOGUE, cause.to_owned()).await.into())
+}
+
+/// Logs a call that is not sent, and says so.
+pub async fn refuse(
+    app: &App,
+    site: &Site,
+    caller: &Caller,
+    tool: &str,
+    arguments: &Value,
+    code: &str,
+    cause: String,
+) -> Answer {
+    let strings = site.strings(caller.lang);
+    let message = strings.get(&format!("chat.{}", code.to_lowercase()));
+    let answer = Answer::error(Outcome::Refused, code, message, cause, strings);
+    log(app, log_entry(site, caller, tool, arguments), &answer, Duration::ZERO).await;
+    answer
+}
+
+enum Permit<'a> {
+    Read(&'a Value),
+    Write(Claimed),
+}
+
+async fn call(app: &App, site: &Site, caller: &Caller, tool: &Tool, permit: Permit<'_>) -> Answer {
+    let client = &site.connection.as_ref().expect("a site has tools only while actions are on").client;
+    let to_shop = |arguments, key, timeout| webnav_mcp::Call {
+        session: &caller.conversation_id,
+        tool: &tool.spec,
+        arguments,
+        headers: caller.headers(site, key),
+        timeout,
+    };
+    let started = Instant::now();
+    let (entry, reply) = match &permit {
+        Permit::Read(arguments) => (
+            log_entry(site, caller, tool.name(), arguments),
+            client.read(to_shop(arguments, None, app.config.read_timeout)).await,
+        ),
+        Permit::Write(claimed) => {
+            let write = claimed.confirmation();
+            let call = to_shop(&write.arguments, Some(&write.idempotency_key), app.config.write_timeout());
+            (write_log_entry(site, caller, write), client.write(call).await)
+        }
+    };
+    let took = started.elapsed();
+    let answer = read_reply(site, caller, tool, entry.is_write, reply);
+    log(app, entry, &answer, took).await;
+    answer
+}
+
+fn read_reply(
+    site: &Site,
+    caller: &Caller,
+    tool: &Tool,
+    is_write: bool,
+    reply: Result<Value, webnav_mcp::Error>,
+) -> Answer {
+    let strings = site.strings(caller.lang);
+    let secrets = secrets(site, caller.token.as_ref());
+    match reply {
+        Ok(mut raw) => {
+            redact(&mut raw, &secrets);
+            let result = ToolResult::read(raw);
+            let drawn = site.draw(caller.lang, |shop| shop.card(tool.name(), &result));
+            let outcome = if result.ok { Outcome::Ok } else { Outcome::Failed };
+            let notes = (!result.ok && !result.message.is_empty()).then(|| result.message.clone());
+            Answer {
+                outcome,
+                card: drawn.card,
+                notes: notes.into_iter().chain(drawn.notes).collect(),
+                result,
+            }
+        }
+        Err(error) => {
+            let Failure { code, cause, .. } = Failure::new(&error, &secrets);
+            if is_write && error.may_have_run() {
+                Answer::unknown(&code, cause, strings)
+            } else {
+                let message = strings.get(if is_write { "chat.write_failed" } else { "chat.read_failed" });
+                Answer::error(Outcome::Failed, &code, message, cause, strings)
+            }
+        }
+    }
+}
+
+/// Lists a server's tools, with no auth header value left in what it said.
+pub async fn discover(client: &Client, site: &Record, timeout: Duration) -> Result<Discovery, Failure> {
+    let secrets = secrets(site, None);
+    let mut discovery = client.discover(timeout).await.map_err(|error| Failure::new(&error, &secrets))?;
+    discovery.server_name = redacted(discovery.server_name, &secrets);
+    for tool in &mut discovery.tools {
+        tool.title = tool.title.take().map(|title| redacted(title, &secrets));
+        tool.description = redacted(std::mem::take(&mut tool.description), &secrets);
+        redact(&mut tool.input_schema, &secrets);
+    }
+    Ok(discovery)
+}
+
+/// An error of the transport, safe to show and to log.
+pub struct Failure {
+    pub code: String,
+    pub cause: String,
+    pub fix: Option<String>,
+}
+
+impl Failure {
+    fn new(error: &webnav_mcp::Error, secrets: &[&str]) -> Self {
+        let fix = error.fix().map(|fix| redacted(fix, secrets));
+        Self { code: error.code(), cause: redacted(error.to_string(), secrets), fix }
+    }
+}
+
+fn secrets<'a>(site: &'a Record, token: Option<&'a SecretString>) -> Vec<&'a str> {
+    site.secrets
+        .auth_headers
+        .values()
+        .map(String::as_str)
+        .chain(token.map(ExposeSecret::expose_secret))
+        .collect()
+}
+
+fn redacted(text: String, secrets: &[&str]) -> String {
+    let mut value = Value::String(text);
+    redact(&mut value, secrets);
+    value.as_str().unwrap_or_default().to_owned()
+}
+
+fn log_entry(site: &Site, caller: &Caller, tool: &str, arguments: &Value) -> Call {
+    let mut arguments = arguments.clone();
+    redact(&mut arguments, &secrets(site, caller.token.as_ref()));
+    Call {
+        id: random_id(),
+        site_id: site.id.clone(),
+        at: clock::now(),
+        conversation_id: caller.conversation_id.clone(),
+        asker: caller.asker,
+        tool: tool.chars().take(128).collect(),
+        is_write: false,
+        order_id: order_id(&arguments).unwrap_or_default(),
+        arguments: arguments.to_string().chars().take(MAX_ARGUMENT_BYTES).collect(),
+        outcome: Outcome::Sending,
+        error_code: String::new(),
+        duration_ms: 0,
+        notes: String::new(),
+    }
+}
+
+/// How a write stands in the call log from its claim until its answer.
+pub fn write_log_entry(site: &Site, caller: &Caller, write: &Confirmation) -> Call {
+    Call { id: write.id.clone(), is_write: true, ..log_entry(site, caller, &write.tool, &write.arguments) }
+}
+
+async fn log(app: &App, entry: Call, answer: &Answer, took: Duration) {
+    let call = Call {
+        outcome: answer.outcome,
+        error_code: answer.code().chars().take(128).collect(),
+        order_id: answer.order_id().unwrap_or(entry.order_id),
+        duration_ms: took.as_millis() as i64,
+        notes: answer.notes.join("\n").chars().take(4000).collect(),
+        ..entry
+    };
+    let (outcome, code) = (call.outcome.name(), &call.error_code);
+    if call.is_write {
+        tracing::info!(site = call.site_id, id = call.id, tool = ?call.tool, outcome, ?code, "write");
+    }
+    if let Err(error) = app.store.write(vec![calls::put(&call)]).await {
+        tracing::error!(site = call.site_id, tool = ?call.tool, outcome, "cannot log a call: {error:#}");
+    }
+}

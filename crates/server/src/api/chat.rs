@@ -1,0 +1,203 @@
+//! `/v1/chat`, `/v1/stop` and `/v1/forget`.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::State;
+use axum::response::{IntoResponse, Response};
+use http::{HeaderMap, HeaderValue};
+use secrecy::SecretString;
+use serde_json::{Value, json};
+use tokio::time::Instant;
+use webnav_cards::strings::Lang;
+use webnav_protocol::{ChatRequest, MAX_MESSAGE_CHARS};
+
+use super::body::{Body, registered_site};
+use super::client_address::ClientAddress;
+use super::limits::Cost;
+use super::refusal::Refused;
+use crate::actions::gate::Caller;
+use crate::app::App;
+use crate::conversation::{self, Follower, Request, Started, Visit};
+use crate::keys::random_id;
+use crate::site::Site;
+use crate::store::calls::Asker;
+use crate::store::conversations::{Channel, Conversation};
+
+const MAX_TOKEN_BYTES: usize = 8 * 1024;
+const MAX_CONTEXT_BYTES: usize = 4 * 1024;
+const MAX_PAGE_CHARS: usize = 500;
+const REQUEST_ID_BYTES: std::ops::RangeInclusive<usize> = 22..=128;
+const MAX_TURNS: i64 = 5000;
+
+const STREAM_HEADERS: [(&str, &str); 3] = [
+    ("content-type", "text/event-stream"),
+    ("cache-control", "no-store, no-transform"),
+    // nginx holds a reply back without this.
+    ("x-accel-buffering", "no"),
+];
+
+pub async fn chat(
+    State(app): State<App>,
+    address: ClientAddress,
+    headers: HeaderMap,
+    Body(body): Body<ChatRequest>,
+) -> Result<Response, Refused> {
+    let site = registered_site(&app, &body.site, &headers).await?;
+    let lang = Lang::negotiate(&body.lang);
+    let follower = follow(&app, &site, address, lang, body).await;
+    let follower = follower.map_err(|refused| refused.in_words(site.strings(lang)))?;
+    Ok((STREAM_HEADERS, axum::body::Body::from_stream(follower.into_stream())).into_response())
+}
+
+async fn follow(
+    app: &App,
+    site: &Arc<Site>,
+    address: ClientAddress,
+    lang: Lang,
+    body: ChatRequest,
+) -> Result<Follower, Refused> {
+    let request = read_request(&body)?;
+    let cost = match request {
+        None => Cost::Look,
+        Some(Request::Message(_) | Request::Choice { action: conversation::Action::Retry, .. }) => {
+            Cost::Message
+        }
+        Some(Request::Choice { .. }) => Cost::Choice,
+    };
+    app.limits.admit_address(address, cost)?;
+    // A resent first message must find the conversation that it started.
+    let new_secret = body.conversation.is_empty().then(|| match body.id.as_str() {
+        "" => random_id(),
+        id => app.keys.hash("first message", &[&site.id, id]),
+    });
+    let id = conversation_id(app, new_secret.as_ref().unwrap_or(&body.conversation));
+    let conversation = match app.store.conversation(&site.id, &id).await? {
+        Some(conversation) => conversation,
+        None if new_secret.is_none() => return Err(Refused::no_conversation()),
+        None if request.is_none() => {
+            return Err(Refused::bad_request("send `text`, `action` or `conversation`"));
+        }
+        None => Conversation::new(id.clone(), &site.id, Channel::Widget),
+    };
+    let site = app.with_tools(site.clone()).await?;
+    let mut follower = Follower::new(app.clone(), site.clone(), id.clone(), lang, body.after);
+    if let Some(secret) = new_secret {
+        follower.announce(secret);
+    }
+    let Some(request) = request else { return Ok(follower) };
+    if conversation.turn >= MAX_TURNS {
+        return Err(Refused::too_large(format!(
+            "a conversation may have {MAX_TURNS} turns: start a new one"
+        )));
+    }
+    if !conversation.is_busy() {
+        app.limits.admit_shopper(&id, cost)?;
+    }
+    let visit = read_visit(&body, id, lang)?;
+    match conversation::start(app, &site, visit, conversation, &body.id, request, Some(&mut follower)).await?
+    {
+        Started::Yes => Ok(follower),
+        Started::Busy => Err(Refused::busy()),
+    }
+}
+
+fn read_request(body: &ChatRequest) -> Result<Option<Request>, Refused> {
+    let text = body.text.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}');
+    if !body.id.is_empty() && !REQUEST_ID_BYTES.contains(&body.id.len()) {
+        Err(Refused::bad_request("`id` must be from 22 to 128 random characters"))
+    } else if !body.action.is_empty() {
+        let action = serde_json::from_str(&body.action)
+            .map_err(|_| Refused::bad_request("`action` is not a button's action"))?;
+        Ok(Some(Request::Choice { action, entry: body.entry, values: body.values.clone() }))
+    } else if text.chars().count() > MAX_MESSAGE_CHARS {
+        Err(Refused::too_large(format!("a message may have {MAX_MESSAGE_CHARS} characters")))
+    } else {
+        Ok((!text.is_empty()).then(|| Request::Message(text.to_owned())))
+    }
+}
+
+fn read_visit(body: &ChatRequest, conversation_id: String, lang: Lang) -> Result<Visit, Refused> {
+    if body.context.len() > MAX_CONTEXT_BYTES {
+        return Err(Refused::bad_request(format!(
+            "what setContext is given may take {MAX_CONTEXT_BYTES} bytes as JSON"
+        )));
+    }
+    let (token, user) = (user_token(&body.token)?, body.user.clone());
+    Ok(Visit {
+        caller: Caller { asker: Asker::Button, conversation_id, lang, token, user, agent: None },
+        page: body.page.chars().take_while(|letter| !"?#\n".contains(*letter)).take(MAX_PAGE_CHARS).collect(),
+        context: body.context.replace('\n', " "),
+    })
+}
+
+pub fn user_token(token: &str) -> Result<Option<SecretString>, Refused> {
+    if token.len() > MAX_TOKEN_BYTES || HeaderValue::from_str(token).is_err() {
+        let detail =
+            format!("the user token must fit in a header: one line of at most {MAX_TOKEN_BYTES} bytes");
+        return Err(Refused::bad_request(detail));
+    }
+    Ok((!token.is_empty()).then(|| token.into()))
+}
+
+/// Only a hash of the secret is stored, so the database and the dashboard open no conversation.
+pub fn conversation_id(app: &App, secret: &str) -> String {
+    app.keys.hash("conversation", &[secret])
+}
+
+async fn named_conversation(
+    app: &App,
+    address: ClientAddress,
+    headers: &HeaderMap,
+    body: &ChatRequest,
+) -> Result<Conversation, Refused> {
+    app.limits.admit_address(address, Cost::Look)?;
+    let site = registered_site(app, &body.site, headers).await?;
+    app.store
+        .conversation(&site.id, &conversation_id(app, &body.conversation))
+        .await?
+        .ok_or_else(Refused::no_conversation)
+}
+
+pub async fn stop(
+    State(app): State<App>,
+    address: ClientAddress,
+    headers: HeaderMap,
+    Body(body): Body<ChatRequest>,
+) -> Result<Json<Value>, Refused> {
+    stop_turn(&app, &named_conversation(&app, address, &headers, &body).await?).await?;
+    Ok(Json(json!({})))
+}
+
+async fn stop_turn(app: &App, conversation: &Conversation) -> anyhow::Result<()> {
+    if conversation.is_busy() {
+        app.rooms.stop(&conversation.id, conversation.turn);
+        app.store.ask_to_stop(&conversation.id, conversation.turn).await?;
+    }
+    Ok(())
+}
+
+/// Waits for a write that is on its way, so that the call log still learns how it ended.
+pub async fn forget(
+    State(app): State<App>,
+    address: ClientAddress,
+    headers: HeaderMap,
+    Body(body): Body<ChatRequest>,
+) -> Result<Json<Value>, Refused> {
+    let Conversation { id, site_id, .. } = named_conversation(&app, address, &headers, &body).await?;
+    let give_up_at = Instant::now() + app.config.write_timeout() * 2;
+    let forgetting = tokio::spawn(async move {
+        while let Some(conversation) = app.store.conversation(&site_id, &id).await? {
+            stop_turn(&app, &conversation).await?;
+            if app.store.forget_conversation(&id).await? {
+                break;
+            } else if Instant::now() > give_up_at {
+                return Err(Refused::busy());
+            }
+            tokio::time::sleep(Duration::from_millis(200)).await;
+        }
+        Ok(Json(json!({})))
+    });
+    forgetting.await.map_err(anyhow::Error::from)?
+}

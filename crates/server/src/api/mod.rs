@@ -1,0 +1,44 @@
+//! The HTTP API that the widget calls.
+
+mod body;
+mod chat;
+mod client_address;
+mod limits;
+mod profile;
+mod refusal;
+
+use axum::extract::DefaultBodyLimit;
+use axum::response::Response;
+use axum::routing::{get, post};
+use axum::{Router, middleware};
+use http::{HeaderValue, StatusCode, header};
+
+pub use self::limits::Limits;
+use crate::app::App;
+
+pub fn routes() -> Router<App> {
+    Router::new()
+        .route("/v1/site", get(profile::profile))
+        .route("/v1/preview", post(profile::preview).options(preflight))
+        .route("/v1/chat", post(chat::chat).options(preflight))
+        .route("/v1/stop", post(chat::stop).options(preflight))
+        .route("/v1/forget", post(chat::forget).options(preflight))
+        .layer(DefaultBodyLimit::max(body::MAX_BYTES))
+        .layer(middleware::map_response(allow_any_origin))
+}
+
+/// No cookie is ever read here, so any page may see an answer, and a page that is not registered can read
+/// why it was refused.
+async fn allow_any_origin(mut response: Response) -> Response {
+    let headers = response.headers_mut();
+    headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response
+}
+
+/// The widget never causes one, but a merchant's own `fetch` with a JSON content type does.
+async fn preflight() -> impl axum::response::IntoResponse {
+    let headers =
+        [(header::ACCESS_CONTROL_ALLOW_HEADERS, "content-type"), (header::ACCESS_CONTROL_MAX_AGE, "86400")];
+    (StatusCode::NO_CONTENT, headers)
+}

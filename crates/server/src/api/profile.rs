@@ -1,0 +1,89 @@
+//! `/v1/site` and `/v1/preview`: what a widget can ask without a conversation.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::{Query, State};
+use http::HeaderMap;
+use serde::Deserialize;
+use serde_json::Value;
+use webnav_cards::ToolResult;
+use webnav_cards::strings::Lang;
+use webnav_protocol::{Button, ChatRequest, Preview, SiteProfile};
+
+use super::body::{Body, registered_site};
+use super::client_address::ClientAddress;
+use super::limits::Cost;
+use super::refusal::Refused;
+use crate::app::App;
+use crate::conversation::menu;
+
+/// A shop that is slow to list its tools does not keep the panel from opening.
+const WAIT_FOR_TOOLS: Duration = Duration::from_secs(2);
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct SiteQuery {
+    pub site: String,
+    pub lang: String,
+}
+
+pub async fn profile(
+    State(app): State<App>,
+    address: ClientAddress,
+    headers: HeaderMap,
+    Query(query): Query<SiteQuery>,
+) -> Result<Json<SiteProfile>, Refused> {
+    app.limits.admit_address(address, Cost::Look)?;
+    let site = registered_site(&app, &query.site, &headers).await?;
+    let site =
+        tokio::time::timeout(WAIT_FOR_TOOLS, app.with_tools(site.clone())).await.unwrap_or(Ok(site))?;
+    // The shopper is about to search it.
+    tokio::spawn({
+        let (app, site) = (app.clone(), site.clone());
+        async move { app.catalogue(&site).await }
+    });
+    let (settings, lang) = (&site.settings, Lang::negotiate(&query.lang));
+    let strings = site.strings(lang);
+    let default_greeting = if app.model.is_some() { "chat.greeting" } else { "chat.greeting_guided" };
+    let starter =
+        |question: &String| Button { label: question.clone(), prompt: question.clone(), ..Button::default() };
+    Ok(Json(SiteProfile {
+        name: site.name().to_owned(),
+        logo: settings.logo.clone(),
+        greeting: if settings.greeting.is_empty() {
+            strings.get(default_greeting)
+        } else {
+            &settings.greeting
+        }
+        .to_owned(),
+        accent: settings.accent.clone(),
+        theme: settings.theme.name().to_owned(),
+        lang: lang.tag().to_owned(),
+        rtl: lang.rtl(),
+        ai: app.model.is_some(),
+        contact_url: settings.contact_url.clone(),
+        menu: settings.starters.iter().map(starter).chain(menu(&site, strings)).collect(),
+        strings: strings.widget(),
+    }))
+}
+
+pub async fn preview(
+    State(app): State<App>,
+    address: ClientAddress,
+    headers: HeaderMap,
+    Body(body): Body<ChatRequest>,
+) -> Result<Json<Preview>, Refused> {
+    app.limits.admit_address(address, Cost::Choice)?;
+    let site = registered_site(&app, &body.site, &headers).await?;
+    let mut pasted: Value = match serde_json::from_str(body.text.trim_start_matches('\u{feff}')) {
+        Ok(pasted) => pasted,
+        Err(error) => {
+            return Ok(Json(Preview { card: None, notes: vec![format!("This is not JSON: {error}.")] }));
+        }
+    };
+    let result =
+        ToolResult::read(if pasted.get("jsonrpc").is_some() { pasted["result"].take() } else { pasted });
+    let drawn = site.draw(Lang::negotiate(&body.lang), |shop| shop.card("", &result));
+    Ok(Json(Preview { card: drawn.card, notes: drawn.notes }))
+}

@@ -1,0 +1,64 @@
+//! What every request shares.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use webnav_mcp::Outbound;
+use webnav_model::Model;
+
+use crate::api::Limits;
+use crate::assistant::ModelLink;
+use crate::config::Config;
+use crate::conversation::Rooms;
+use crate::keys::Keys;
+use crate::site::Sites;
+use crate::store::Store;
+
+#[derive(Clone)]
+pub struct App(Arc<Shared>);
+
+pub struct Shared {
+    pub config: Config,
+    pub store: Store,
+    pub keys: Keys,
+    pub outbound: Outbound,
+    pub model: Option<ModelLink>,
+    pub sites: Sites,
+    pub rooms: Rooms,
+    pub limits: Limits,
+}
+
+impl std::ops::Deref for App {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.0
+    }
+}
+
+impl App {
+    pub async fn open(config: Config) -> Result<Self> {
+        let model = config
+            .model
+            .as_deref()
+            .map(|spec| Model::new(spec, config.model_url.as_deref(), config.model_key.clone()));
+        let model = model.transpose().context("cannot use WEBNAV_MODEL")?.map(ModelLink::new);
+        if config.database_url.is_none() {
+            let mut folder = std::fs::DirBuilder::new();
+            #[cfg(unix)]
+            std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+            let made = folder.recursive(true).create(&config.data_dir);
+            made.with_context(|| format!("cannot make the data folder {}", config.data_dir.display()))?;
+        }
+        Ok(Self(Arc::new(Shared {
+            keys: Keys::load(&config)?,
+            store: Store::open(&config).await?,
+            outbound: Outbound::new(config.guard.clone()),
+            model,
+            sites: Sites::default(),
+            rooms: Rooms::default(),
+            limits: Limits::new(&config),
+            config,
+        })))
+    }
+}

@@ -1,0 +1,254 @@
+//! The loader and the widget's files.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::sync::Mutex;
+
+use anyhow::{Context, Result};
+use axum::Router;
+use axum::extract::{Path, Query, State};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use bytes::Bytes;
+use http::{HeaderMap, StatusCode, header};
+use serde::Deserialize;
+use sha2::{Digest, Sha256};
+use webnav_protocol::{Pair, SiteProfile};
+
+use crate::app::App;
+use crate::site::{Site, origin};
+
+const SCRIPT: &str = "text/javascript; charset=utf-8";
+const FOREVER: &str = "public, max-age=31536000, immutable";
+/// A change of look reaches every shopper within this time.
+const BRIEFLY: &str = "public, max-age=300";
+const ALWAYS_ASK: &str = "no-cache";
+const MOST_LOADERS: usize = 4096;
+
+/// Compressed loaders by entity tag, which names the version, the look and the encoding.
+static LOADERS: Mutex<BTreeMap<String, Bytes>> = Mutex::new(BTreeMap::new());
+
+pub fn routes() -> Router<App> {
+    Router::new().route("/widget.js", get(loader)).route("/widget/{version}/{name}", get(file))
+}
+
+#[derive(Deserialize)]
+struct LoaderQuery {
+    site: Option<String>,
+}
+
+async fn loader(State(app): State<App>, headers: HeaderMap, Query(query): Query<LoaderQuery>) -> Response {
+    // Without its site's look the launcher still works, and says what is wrong when it is opened.
+    let site = match query.site.map(|site| origin::origin(&site)) {
+        Some(Ok(origin)) => app.site_at(&origin).await.ok().flatten(),
+        _ => None,
+    };
+    let look = site.as_deref().map(look).unwrap_or_default();
+    answer(dressed_loader(&look, &headers).await)
+}
+
+async fn dressed_loader(look: &SiteProfile, headers: &HeaderMap) -> Result<Response> {
+    let encoding = Encoding::accepted(headers);
+    let look = serde_json::to_string(look)?;
+    let plain = dist::read("widget.js").await?;
+    let digest = Sha256::new().chain_update(&plain).chain_update(&look).finalize();
+    let tag = encoding.tag(&digest[..8].iter().map(|byte| format!("{byte:02x}")).collect::<String>());
+    let known = LOADERS.lock().unwrap().get(&tag).cloned();
+    let body = match known {
+        Some(body) => body,
+        None => {
+            let call = plain.strip_suffix(b"{})").context("dist/widget.js does not end with its look")?;
+            let script = [call, look.as_bytes(), b")"].concat();
+            let body = Bytes::from(tokio::task::spawn_blocking(move || encoding.compress(script)).await??);
+            let mut loaders = LOADERS.lock().unwrap();
+            if loaders.len() >= MOST_LOADERS {
+                loaders.pop_first();
+            }
+            loaders.insert(tag.clone(), body.clone());
+            body
+        }
+    };
+    Ok(Asset { kind: SCRIPT, caching: BRIEFLY, encoding, tag, body }.respond(headers))
+}
+
+/// What the launcher shows before the profile is fetched, or if it cannot be.
+fn look(site: &Site) -> SiteProfile {
+    let settings = &site.settings;
+    let replaced = |name: &str| {
+        let value = settings.strings.get("*")?.get(&format!("widget.{name}"))?.clone();
+        Some(Pair { name: name.to_owned(), value })
+    };
+    SiteProfile {
+        name: site.name().to_owned(),
+        accent: settings.accent.clone(),
+        theme: settings.theme.name().to_owned(),
+        contact_url: settings.contact_url.clone(),
+        strings: ["open", "unavailable"].into_iter().filter_map(replaced).collect(),
+        ..SiteProfile::default()
+    }
+}
+
+/// Any version gets the current file, so that a loader from before an upgrade still opens.
+async fn file(Path((version, name)): Path<(String, String)>, headers: HeaderMap) -> Response {
+    let kind = match name.as_str() {
+        "app.wasm" => "application/wasm",
+        "app.js" | "tools.js" => SCRIPT,
+        _ => return StatusCode::NOT_FOUND.into_response(),
+    };
+    let read = async {
+        let current = dist::read("version").await?;
+        let encoding = Encoding::accepted(&headers);
+        let caching = if current == version { FOREVER } else { ALWAYS_ASK };
+        let body = dist::read(&format!("{name}{}", encoding.suffix())).await?;
+        let tag = encoding.tag(str::from_utf8(&current)?);
+        Ok(Asset { kind, caching, encoding, tag, body }.respond(&headers))
+    };
+    answer(read.await)
+}
+
+fn answer(response: Result<Response>) -> Response {
+    response.unwrap_or_else(|error| {
+        tracing::error!("cannot serve the widget: {error:#}");
+        (StatusCode::SERVICE_UNAVAILABLE, "The widget is not built. Run ./build.sh widget.").into_response()
+    })
+}
+
+struct Asset {
+    kind: &'static str,
+    caching: &'static str,
+    encoding: Encoding,
+    tag: String,
+    body: Bytes,
+}
+
+impl Asset {
+    fn respond(self, request: &HeaderMap) -> Response {
+        let headers = [
+            ("etag", self.tag.as_str()),
+            ("cache-control", self.caching),
+            ("vary", "accept-encoding"),
+            ("access-control-allow-origin", "*"),
+            ("cross-origin-resource-policy", "cross-origin"),
+            ("x-content-type-options", "nosniff"),
+        ];
+        let held = request.get(header::IF_NONE_MATCH).and_then(|tags| tags.to_str().ok());
+        if held.is_some_and(|tags| tags.contains(&self.tag)) {
+            return (StatusCode::NOT_MODIFIED, headers).into_response();
+        }
+        let encoding = self.encoding.name().map(|name| [("content-encoding", name)]);
+        (headers, [("content-type", self.kind)], encoding, self.body).into_response()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Encoding {
+    Brotli,
+    Gzip,
+    Plain,
+}
+
+impl Encoding {
+    fn accepted(headers: &HeaderMap) -> Self {
+        let offers = headers.get(header::ACCEPT_ENCODING).and_then(|offers| offers.to_str().ok());
+        let takes = |encoding: &Self| {
+            offers.unwrap_or_default().split(',').any(|offer| {
+                let (name, weight) = offer.split_once(';').unwrap_or((offer, ""));
+                let refused = weight.trim().trim_start_matches("q=").parse() == Ok(0.0);
+                Some(name.trim()) == encoding.name() && !refused
+            })
+        };
+        [Self::Brotli, Self::Gzip].into_iter().find(takes).unwrap_or(Self::Plain)
+    }
+
+    fn name(self) -> Option<&'static str> {
+        match self {
+            Self::Brotli => Some("br"),
+            Self::Gzip => Some("gzip"),
+            Self::Plain => None,
+        }
+    }
+
+    fn suffix(self) -> &'static str {
+        match self {
+            Self::Brotli => ".br",
+            Self::Gzip => ".gz",
+            Self::Plain => "",
+        }
+    }
+
+    fn tag(self, content: &str) -> String {
+        format!("\"{content}{}\"", self.suffix())
+    }
+
+    fn compress(self, plain: Vec<u8>) -> std::io::Result<Vec<u8>> {
+        match self {
+            Self::Brotli => {
+                let mut writer = brotli::CompressorWriter::new(Vec::new(), 4096, 11, 16);
+                writer.write_all(&plain)?;
+                Ok(writer.into_inner())
+            }
+            Self::Gzip => {
+                let mut writer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+                writer.write_all(&plain)?;
+                writer.finish()
+            }
+            Self::Plain => Ok(plain),
+        }
+    }
+}
+
+#[cfg(embedded_widget)]
+mod dist {
+    use anyhow::{Context, Result};
+    use bytes::Bytes;
+
+    macro_rules! embed {
+        ($($name:literal),*) => {
+            &[$(($name, include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/../../dist/", $name)))),*]
+        };
+    }
+
+    #[rustfmt::skip]
+    const FILES: &[(&str, &[u8])] = embed!(
+        "version", "widget.js",
+        "app.js", "app.js.br", "app.js.gz",
+        "app.wasm", "app.wasm.br", "app.wasm.gz",
+        "tools.js", "tools.js.br", "tools.js.gz"
+    );
+
+    pub async fn read(name: &str) -> Result<Bytes> {
+        let (_, bytes) = FILES.iter().find(|(own, _)| *own == name).with_context(|| format!("no {name}"))?;
+        Ok(Bytes::from_static(bytes))
+    }
+}
+
+/// A debug build follows the folder, so the widget can be rebuilt while the server runs.
+#[cfg(not(embedded_widget))]
+mod dist {
+    use anyhow::{Context, Result};
+    use bytes::Bytes;
+
+    pub async fn read(name: &str) -> Result<Bytes> {
+        let path = format!("{}/../../dist/{name}", env!("CARGO_MANIFEST_DIR"));
+        Ok(tokio::fs::read(&path).await.with_context(|| format!("cannot read {path}"))?.into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_smallest_encoding_that_the_browser_takes_is_chosen() {
+        for (offers, expected) in [
+            ("gzip, deflate, br, zstd", Encoding::Brotli),
+            ("gzip, deflate", Encoding::Gzip),
+            ("br;q=0, gzip;q=0.5", Encoding::Gzip),
+            ("identity", Encoding::Plain),
+            ("", Encoding::Plain),
+        ] {
+            let headers = HeaderMap::from_iter([(header::ACCEPT_ENCODING, offers.parse().unwrap())]);
+            assert_eq!(Encoding::accepted(&headers), expected, "{offers}");
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! The configured model, and a rest for it when it keeps failing, so that shoppers do not each wait out
+//! a timeout.
+
+use std::sync::Mutex;
+
+use webnav_model::Model;
+
+use crate::clock::{self, Millis, SECOND};
+
+const FAILURES_BEFORE_REST: u32 = 3;
+const REST: Millis = 20 * SECOND;
+
+pub struct ModelLink {
+    pub(super) model: Model,
+    /// Failures in a row, and the time of the last.
+    failures: Mutex<(u32, Millis)>,
+}
+
+impl ModelLink {
+    pub fn new(model: Model) -> Self {
+        Self { model, failures: Mutex::default() }
+    }
+
+    pub(super) fn is_up(&self) -> bool {
+        let (count, last) = *self.failures.lock().unwrap();
+        count < FAILURES_BEFORE_REST || clock::now() - last > REST
+    }
+
+    pub(super) fn answered(&self) {
+        self.failures.lock().unwrap().0 = 0;
+    }
+
+    pub(super) fn failed(&self, cause: &str) {
+        tracing::warn!(model = self.model.name(), ?cause, "the model did not answer, so guided mode does");
+        let mut failures = self.failures.lock().unwrap();
+        *failures = (failures.0.saturating_add(1), clock::now());
+    }
+}

@@ -1,0 +1,82 @@
+//! Streams one reply of the model to the turn's followers.
+
+use std::pin::pin;
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep_until};
+use webnav_cards::markdown;
+use webnav_model::{Chunk, Model, Request, ToolCall};
+
+use crate::conversation::Turn;
+
+/// Each update costs the page a layout, so all but the first are gathered for this long.
+const GATHER: Duration = Duration::from_millis(50);
+const MAX_REPLY_TIME: Duration = Duration::from_secs(10 * 60);
+
+pub(super) struct Reply {
+    /// As far as it came.
+    pub text: String,
+    pub end: End,
+}
+
+pub(super) enum End {
+    Complete { calls: Vec<ToolCall>, tokens: u64 },
+    Stopped,
+    Failed(String),
+}
+
+pub(super) async fn stream(turn: &Turn, model: &Model, request: Request<'_>) -> Reply {
+    let mut text = markdown::Stream::default();
+    let end = tokio::select! {
+        end = relay(turn, model, request, &mut text) => end.unwrap_or_else(End::Failed),
+        () = turn.stopped() => End::Stopped,
+    };
+    Reply { text: text.source().to_owned(), end }
+}
+
+async fn relay(
+    turn: &Turn,
+    model: &Model,
+    request: Request<'_>,
+    text: &mut markdown::Stream,
+) -> Result<End, String> {
+    let patience = turn.app.config.model_timeout;
+    let too_slow =
+        || format!("it was silent for {patience:?} (WEBNAV_MODEL_TIMEOUT) or took over {MAX_REPLY_TIME:?}");
+    let started = Instant::now();
+    let opened = tokio::time::timeout(patience, model.reply(request)).await.map_err(|_| too_slow())?;
+    let mut reply = opened.map_err(|error| error.to_string())?;
+    let (mut heard_at, mut sent_at, mut has_unsent) = (Instant::now(), None::<Instant>, false);
+    // One timer serves both waits, and is not touched for each token.
+    let mut alarm = pin!(sleep_until(heard_at + patience));
+    loop {
+        tokio::select! {
+            biased;
+            () = &mut alarm => {
+                if heard_at.elapsed() >= patience || started.elapsed() >= MAX_REPLY_TIME {
+                    return Err(too_slow());
+                }
+            }
+            chunk = reply.next() => {
+                match chunk.map_err(|error| error.to_string())? {
+                    Chunk::Text(token) => text.push(&token),
+                    Chunk::End { calls, tokens } => return Ok(End::Complete { calls, tokens }),
+                }
+                heard_at = Instant::now();
+                if std::mem::replace(&mut has_unsent, true) {
+                    continue;
+                }
+                if let Some(due) = sent_at.map(|at| at + GATHER).filter(|due| *due > heard_at) {
+                    alarm.as_mut().reset(due);
+                    continue;
+                }
+            }
+        }
+        if std::mem::take(&mut has_unsent)
+            && let Some(patch) = text.patch()
+        {
+            turn.stream(patch, sent_at.replace(Instant::now()).is_none());
+        }
+        alarm.as_mut().reset(heard_at + patience);
+    }
+}

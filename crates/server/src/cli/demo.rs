@@ -1,0 +1,82 @@
+//! `webnav demo`: the server with the demo shop as its site.
+
+use anyhow::Result;
+use url::Url;
+use webnav_demo_shop as shop;
+
+use crate::config::Config;
+use crate::keys::random_id;
+use crate::server;
+use crate::site::Record;
+use crate::store::help::{HelpPage, Source};
+
+pub async fn run(mut config: Config, shop_port: u16) -> Result<()> {
+    let listener = super::listen(&mut config).await?;
+    let shop_listener = server::listen(([127, 0, 0, 1], shop_port).into(), "--shop-port").await?;
+    let shop_port = shop_listener.local_addr()?.port();
+    let (shop_url, by_number) =
+        (format!("http://localhost:{shop_port}"), format!("http://127.0.0.1:{shop_port}"));
+    config.guard.private_origins.extend([Url::parse(&shop_url)?.origin(), Url::parse(&by_number)?.origin()]);
+    config.data_dir.push("demo");
+    config.database_url = None;
+    let app = super::open(config).await?;
+
+    let variable = |name| std::env::var(name).ok().filter(|value: &String| !value.is_empty());
+    let mcp_auth_token = variable("MCP_AUTH_TOKEN");
+    let connect = |record: &mut Record| {
+        record.set_endpoint(&format!("{shop_url}/mcp"))?;
+        if let Some(token) = &mcp_auth_token {
+            record.set_auth_header("Authorization", &format!("Bearer {token}"));
+        }
+        Ok(())
+    };
+    let site = match app.site_at(&shop_url).await? {
+        Some(site) => app.change_site(&site.id, connect).await?,
+        None => {
+            let set_up = |record: &mut Record| {
+                record.origins = vec![shop_url.clone(), by_number];
+                brand(record);
+                connect(record)
+            };
+            let site = app.add_site(set_up).await?;
+            app.store.put_help_pages(&site.id, &help_pages()).await?;
+            site
+        }
+    };
+    let shop = shop::router(shop::Config {
+        public_url: shop_url.clone(),
+        webnav_url: app.config.public_url(),
+        secret: variable("WEBNAV_SECRET").unwrap_or_else(random_id),
+        mcp_auth_token,
+        agent_upstream: None,
+    });
+    tokio::spawn(axum::serve(shop_listener, shop).into_future());
+    app.with_tools(site).await?;
+
+    super::announce(&app).await?;
+    println!("Shop:      {shop_url}");
+    server::serve(app, listener, server::stop_signal()).await
+}
+
+fn brand(record: &mut Record) {
+    let settings = &mut record.settings;
+    settings.name = shop::NAME.to_owned();
+    settings.logo = shop::LOGO_PATH.to_owned();
+    settings.accent = shop::ACCENT.to_owned();
+    settings.greeting = shop::GREETING.to_owned();
+    settings.starters = shop::STARTERS.iter().map(ToString::to_string).collect();
+    settings.currency = shop::CURRENCY.to_owned();
+    settings.contact_url = shop::CONTACT_PATH.to_owned();
+    settings.actions.enabled = true;
+}
+
+fn help_pages() -> Vec<HelpPage> {
+    let page = |page: shop::HelpPage| HelpPage {
+        id: random_id(),
+        source: Source::Written,
+        url: page.path.to_string(),
+        title: page.title.to_string(),
+        markdown: page.markdown.to_string(),
+    };
+    shop::help_pages().into_iter().map(page).collect()
+}

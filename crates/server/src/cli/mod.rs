@@ -1,0 +1,81 @@
+//! The `webnav` command.
+
+mod demo;
+mod probe;
+mod site;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::app::App;
+use crate::config::Config;
+use crate::server;
+
+/// A self-hosted shop assistant. Settings come from WEBNAV_* variables: see docs/configuration.md.
+#[derive(Parser)]
+#[command(name = "webnav", version)]
+enum Command {
+    /// Run the server and a demo shop together, set up and ready
+    Demo {
+        #[arg(long, default_value_t = 4000)]
+        shop_port: u16,
+    },
+    /// Run the server
+    Serve,
+    /// Add, list, change and remove sites
+    #[command(subcommand)]
+    Site(site::Command),
+    /// Test the connection to an MCP server
+    Probe(probe::Options),
+}
+
+pub async fn run() -> Result<ExitCode> {
+    let command = Command::parse();
+    let config = Config::from_env()?;
+    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).init();
+    match command {
+        Command::Demo { shop_port } => demo::run(config, shop_port).await?,
+        Command::Serve => serve(config).await?,
+        Command::Site(command) => site::run(&open(config).await?, command).await?,
+        Command::Probe(options) => return probe::run(config, options).await,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn open(config: Config) -> Result<App> {
+    match config.database_url {
+        Some(_) => eprintln!("Data:      PostgreSQL, at WEBNAV_DATABASE_URL"),
+        None => eprintln!("Data:      {}", config.data_dir.display()),
+    }
+    App::open(config).await
+}
+
+/// Listens before anything is set up, so that port 0 has become a real one by then.
+async fn listen(config: &mut Config) -> Result<tokio::net::TcpListener> {
+    let listener = server::listen(config.listen, "WEBNAV_LISTEN").await?;
+    config.listen = listener.local_addr()?;
+    Ok(listener)
+}
+
+async fn serve(mut config: Config) -> Result<()> {
+    let listener = listen(&mut config).await?;
+    let app = open(config).await?;
+    announce(&app).await?;
+    server::serve(app, listener, server::stop_signal()).await
+}
+
+async fn announce(app: &App) -> Result<()> {
+    if app.config.guard.allow_insecure {
+        tracing::warn!(
+            "ACTIONS_ALLOW_INSECURE is on: any address can be reached, so keep this server to yourself"
+        );
+    }
+    println!(
+        "Assistant: {}",
+        app.config.model.as_deref().unwrap_or("guided mode (set WEBNAV_MODEL for a model)")
+    );
+    println!("Server:    {}", app.config.public_url());
+    Ok(())
+}

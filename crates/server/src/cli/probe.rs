@@ -1,0 +1,168 @@
+//! `webnav probe`: Test connection, from the command line. It stores nothing.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+use webnav_cards::plain_text;
+use webnav_mcp::Discovery;
+
+use crate::actions::Answer;
+use crate::actions::confirmation::{Binding, Confirmation};
+use crate::actions::gate::{self, Caller, Failure, Verdict};
+use crate::app::App;
+use crate::clock;
+use crate::config::Config;
+use crate::keys::random_id;
+use crate::site::{Record, Site};
+use crate::store::confirmations;
+use crate::store::conversations::{Channel, Conversation};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The MCP endpoint
+    url: String,
+    /// A header to send, such as an auth header or a user token
+    #[arg(long, value_name = "'NAME: VALUE'")]
+    header: Vec<String>,
+    /// Call this tool too
+    #[arg(long, value_name = "TOOL")]
+    call: Option<String>,
+    /// The call's arguments
+    #[arg(long, value_name = "JSON", default_value = "{}", requires = "call")]
+    args: String,
+    /// Confirm a call that needs confirmation
+    #[arg(long, requires = "call")]
+    yes: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// The server is set up as a site in a scratch database, so that the call meets the same gate as a shopper's.
+pub async fn run(config: Config, options: Options) -> Result<ExitCode> {
+    let arguments: Value = serde_json::from_str(&options.args).context("--args is not JSON")?;
+    let scratch = tempfile::tempdir()?;
+    let (data_dir, master_key) = (scratch.path().to_owned(), Some(random_id().repeat(2).into()));
+    let app = App::open(Config { data_dir, master_key, database_url: None, model: None, ..config }).await?;
+    let set_up = |record: &mut Record| {
+        record.origins = vec!["https://probe.invalid".to_owned()];
+        // Leaves the usual name free for --header.
+        record.settings.actions.token_header = "X-Webnav-Probe".to_owned();
+        super::site::connect(record, &options.url, &options.header)
+    };
+    let site = app.add_site(set_up).await?;
+    let client = &site.connection.as_ref().context("the MCP endpoint is missing")?.client;
+    let discovery = match gate::discover(client, &site, app.config.read_timeout).await {
+        Ok(discovery) => discovery,
+        Err(failure) => return Ok(report_failure(&failure, options.json)),
+    };
+    let discovered = |record: &mut Record| {
+        record.set_discovery(discovery.clone());
+        Ok(())
+    };
+    let site = app.change_site(&site.id, discovered).await?;
+    let answer = match &options.call {
+        Some(tool) => Some(call(&app, &site, tool, arguments, options.yes).await?),
+        None => None,
+    };
+    if options.json {
+        println!("{}", to_json(&site, &discovery, answer.as_ref()));
+    } else {
+        print(&site, &discovery, answer.as_ref());
+    }
+    client.close_idle(std::time::Duration::ZERO).await;
+    Ok(if answer.is_none_or(|answer| answer.result.ok) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+async fn call(
+    app: &App,
+    site: &Arc<Site>,
+    tool: &str,
+    arguments: Value,
+    is_confirmed: bool,
+) -> Result<Answer> {
+    if let Some(tool) = site.tools.get(tool).filter(|tool| tool.ruling.needs_confirmation()) {
+        ensure!(
+            is_confirmed,
+            "{} needs confirmation because {}: add --yes to run it",
+            tool.name(),
+            tool.ruling.reason()
+        );
+    }
+    let caller = Caller { conversation_id: random_id(), ..Caller::server() };
+    let proposal = match gate::request(app, site, &caller, tool, arguments).await {
+        Verdict::Answered(answer) => return Ok(*answer),
+        Verdict::NeedsConfirmation(proposal) => proposal,
+    };
+    let (tool, guest, now) = (proposal.tool.clone(), Binding::default(), clock::now());
+    let conversation = Conversation {
+        turn: 1,
+        ..Conversation::new(caller.conversation_id.clone(), &site.id, Channel::Widget)
+    };
+    let write = Confirmation::new(proposal, guest.clone(), now);
+    let stored = vec![conversation.begin(0, now), confirmations::insert(&conversation.id, &write)];
+    let log_entry = gate::write_log_entry(site, &caller, &write);
+    let claimed =
+        app.store.claim(write, &guest, &log_entry, stored, now).await?.context("the call was not claimed")?;
+    Ok(gate::send(app, site, &caller, &tool, claimed).await)
+}
+
+fn report_failure(failure: &Failure, as_json: bool) -> ExitCode {
+    let Failure { code, cause, fix } = failure;
+    if as_json {
+        let report = json!({
+            "ok": false, "error_code": code, "cause": cause, "fix": fix,
+            "protocol_version": null, "version_mismatch": false, "tools": [], "result": null,
+        });
+        println!("{report}");
+    } else {
+        line(&format!("{code}: {cause}"));
+        fix.iter().for_each(|fix| line(&format!("Fix: {fix}")));
+    }
+    ExitCode::FAILURE
+}
+
+fn to_json(site: &Site, discovery: &Discovery, answer: Option<&Answer>) -> Value {
+    let tools = site.tools.enabled().map(|tool| {
+        let (annotations, ruling) = (&tool.spec.annotations, tool.ruling);
+        json!({ "name": tool.name(), "annotations": annotations, "confirm": ruling.needs_confirmation(), "reason": ruling.reason() })
+    });
+    let result = answer.map(|answer| {
+        let mut result = answer.to_json();
+        result["card"] = json!(answer.card);
+        result["notes"] = json!(answer.notes);
+        result
+    });
+    json!({
+        "ok": answer.is_none_or(|answer| answer.result.ok),
+        "error_code": answer.and_then(|answer| answer.result.error_code.as_ref()),
+        "protocol_version": discovery.protocol_version,
+        "version_mismatch": discovery.version_mismatch,
+        "tools": tools.collect::<Vec<_>>(),
+        "result": result,
+    })
+}
+
+fn print(site: &Site, discovery: &Discovery, answer: Option<&Answer>) {
+    line(&format!("Connected to {}, protocol {}", discovery.server_name, discovery.protocol_version));
+    if discovery.version_mismatch {
+        line("versionMismatch: Webnav does not know this protocol version, and carries on");
+    }
+    for tool in site.tools.enabled() {
+        let verdict = if tool.ruling.needs_confirmation() { "needs confirmation" } else { "runs at once" };
+        line(&format!("\n{} {}", tool.name(), json!(tool.spec.annotations)));
+        line(&format!("  {verdict}: {}", tool.ruling.reason()));
+    }
+    if let Some(answer) = answer {
+        line(&format!("\nResult: {:#}", answer.to_json()));
+        answer.card.iter().for_each(|card| line(&format!("\nCard:\n{}", plain_text(card))));
+        answer.notes.iter().for_each(|note| line(&format!("Note: {note}")));
+    }
+}
+
+/// A server's words cannot drive the terminal.
+fn line(text: &str) {
+    println!("{}", text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}"));
+}

@@ -1,0 +1,200 @@
+//! A confirmation's life in the transcript: offered, then confirmed, cancelled, replaced or expired.
+
+use anyhow::{Context, Result};
+use webnav_cards::plain_text;
+use webnav_model::Message;
+use webnav_protocol::{Card, Completed, Entry, Speaker, Tone};
+
+use super::{Action, Turn, basket, tools};
+use crate::actions::confirmation::{Confirmation, Decision};
+use crate::actions::{Answer, Proposal, code, gate};
+use crate::assistant::note;
+use crate::clock;
+use crate::store::calls::Outcome;
+use crate::store::confirmations::{self, Stage};
+
+pub(super) async fn offer(
+    turn: &mut Turn,
+    proposal: Proposal,
+    tell: impl FnOnce(String) -> Message,
+) -> Result<()> {
+    // The look-ups below must see this turn's earlier cards.
+    turn.save().await?;
+    let (app, tool) = (turn.app.clone(), proposal.tool.name());
+    let pending = app.store.confirmations_in(&turn.conversation.id, Stage::Pending).await?;
+    for earlier in pending.iter().filter(|earlier| earlier.tool == tool) {
+        if earlier.turn < turn.conversation.turn {
+            settle(turn, earlier, Stage::Replaced).await?;
+        } else if earlier.arguments == proposal.arguments {
+            turn.add(
+                Entry::default(),
+                &[tell("Not sent. The shopper already has a card for this.".to_owned())],
+            );
+            return Ok(());
+        }
+    }
+    let binding = turn.visit.caller.binding(&app.keys);
+    let unknown = app.store.unknown_writes(&turn.conversation.id, tool, &binding).await?;
+    let same_write = unknown.iter().find(|write| write.arguments == proposal.arguments);
+    let strings = turn.strings();
+    let mut card = proposal.card(&turn.site, strings);
+    if !unknown.is_empty() {
+        card.cautions.push(strings.get("chat.caution_unknown").to_owned());
+    }
+    let told = tell(format!(
+        "Not sent. It runs only if the shopper presses Confirm on this card:\n{}",
+        plain_text(&card)
+    ));
+    let mut confirmation = Confirmation::new(proposal, binding, clock::now());
+    card.buttons = vec![
+        Action::Confirm(confirmation.id.clone()).primary(strings.get("chat.confirm")),
+        Action::Cancel(confirmation.id.clone()).button(strings.get("chat.cancel")),
+    ];
+    if let Some(same_write) = same_write {
+        confirmation.idempotency_key.clone_from(&same_write.idempotency_key);
+    }
+    confirmation.turn = turn.conversation.turn;
+    confirmation.entry = turn.add(Entry { card: Some(card), ..Entry::default() }, &[told]);
+    turn.also(confirmations::insert(&turn.conversation.id, &confirmation));
+    Ok(())
+}
+
+pub(super) async fn confirm(turn: &mut Turn, id: &str) -> Result<()> {
+    let Some(confirmation) = find(turn, id).await? else { return Ok(()) };
+    let (binding, now) = (turn.visit.caller.binding(&turn.app.keys), clock::now());
+    let tool = turn.site.tools.get(&confirmation.tool).cloned();
+    let (app, site, caller) = (turn.app.clone(), turn.site.clone(), turn.visit.caller.clone());
+    match (confirmation.decide(&binding, now), tool) {
+        (Decision::AlreadySettled, _) => Ok(()),
+        (Decision::Expired, _) => close_unsent(turn, &confirmation, Stage::Expired).await,
+        (Decision::TokenMismatch, _) => refuse(turn, &confirmation, code::TOKEN_MISMATCH, true).await,
+        (Decision::Renew, _) => {
+            refuse(turn, &confirmation, code::TOKEN_MISMATCH, false).await?;
+            close_unsent(turn, &confirmation, Stage::Replaced).await?;
+            turn.say(Speaker::Notice, "chat.renewed");
+            tools::press(turn, &confirmation.tool, confirmation.arguments).await
+        }
+        (Decision::Send, None) => {
+            close_unsent(turn, &confirmation, Stage::Cancelled).await?;
+            refuse(turn, &confirmation, code::NO_SUCH_TOOL, true).await
+        }
+        (Decision::Send, Some(tool)) => {
+            redraw(turn, &confirmation, Stage::Sending).await?;
+            let call = gate::write_log_entry(&site, &caller, &confirmation);
+            let claimed = app.store.claim(confirmation, &binding, &call, turn.take_changes(), now).await?;
+            let claimed = claimed.context("the confirmation was settled elsewhere")?;
+            turn.publish_saved();
+            turn.set_status(turn.strings().fill("chat.running", &[("tool", &tool.title(turn.strings()))]));
+            let sending = claimed.confirmation().clone();
+            let answer = gate::send(&app, &site, &caller, &tool, claimed).await;
+            conclude(turn, sending, answer).await
+        }
+    }
+}
+
+/// Tells shopper and model how a claimed write ended.
+pub(super) async fn conclude(turn: &mut Turn, write: Confirmation, mut answer: Answer) -> Result<()> {
+    let told =
+        note(&format!("The shopper confirmed {} {}. Result: {}", write.tool, write.arguments, answer.told()));
+    let mut entry = Entry::default();
+    match answer.outcome {
+        Outcome::Ok => {
+            settle(turn, &write, Stage::Done).await?;
+            turn.also(confirmations::resolve_repeated(&write));
+            basket::remove_ordered(turn, &write).await?;
+            entry.completed =
+                Some(Completed { tool: write.tool.clone(), order_id: answer.order_id().unwrap_or_default() });
+        }
+        Outcome::Unknown => settle(turn, &write, Stage::Unknown).await?,
+        _ => settle(turn, &write, Stage::Failed).await?,
+    }
+    let may_repeat = answer.outcome == Outcome::Unknown || answer.code().starts_with("MCP_");
+    if let Some(card) = answer.card.as_mut().filter(|_| may_repeat) {
+        card.buttons.push(Action::Again(write.id).button(turn.strings().get("chat.review_again")));
+    }
+    tools::add_answer(turn, &write.tool, write.arguments, answer, entry, told);
+    Ok(())
+}
+
+pub(super) async fn cancel(turn: &mut Turn, id: &str) -> Result<()> {
+    match find(turn, id).await? {
+        Some(pending) if pending.stage == Stage::Pending => {
+            close_unsent(turn, &pending, Stage::Cancelled).await
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Offers a new card for a write that did not, or may not have, run.
+pub(super) async fn again(turn: &mut Turn, id: &str, pressed: u32) -> Result<()> {
+    let Some(earlier) = find(turn, id).await? else { return Ok(()) };
+    // The button works once, so that a second tab cannot offer again what the first has since sent.
+    if !turn.take_button(pressed, &Action::Again(earlier.id)).await? || earlier.stage == Stage::Repeated {
+        return Ok(());
+    }
+    tools::press(turn, &earlier.tool, earlier.arguments).await
+}
+
+async fn find(turn: &mut Turn, id: &str) -> Result<Option<Confirmation>> {
+    let confirmation = turn.app.store.confirmation(&turn.conversation.id, id).await?;
+    if confirmation.is_none() {
+        turn.say(Speaker::Notice, "chat.no_such_confirmation");
+    }
+    Ok(confirmation)
+}
+
+async fn refuse(turn: &mut Turn, write: &Confirmation, code: &str, show: bool) -> Result<()> {
+    let cause = match code {
+        code::TOKEN_MISMATCH => "the token at confirmation is not the one that the card was shown to",
+        _ => "the tool was switched off after its card was shown",
+    };
+    let (tool, arguments) = (&write.tool, &write.arguments);
+    let answer =
+        gate::refuse(&turn.app, &turn.site, &turn.visit.caller, tool, arguments, code, cause.to_owned())
+            .await;
+    let told =
+        note(&format!("The shopper pressed Confirm for {tool}, but nothing was sent: {}", answer.to_json()));
+    turn.add(Entry { card: answer.card.filter(|_| show), ..Entry::default() }, &[told]);
+    Ok(())
+}
+
+async fn close_unsent(turn: &mut Turn, pending: &Confirmation, stage: Stage) -> Result<()> {
+    let told = note(&format!(
+        "The card for {} {} is {}. Nothing was sent.",
+        pending.tool,
+        pending.arguments,
+        stage.name()
+    ));
+    turn.add(Entry::default(), &[told]);
+    settle(turn, pending, stage).await
+}
+
+async fn settle(turn: &mut Turn, confirmation: &Confirmation, stage: Stage) -> Result<()> {
+    turn.also(confirmations::move_to(confirmation, stage));
+    redraw(turn, confirmation, stage).await
+}
+
+/// Takes the buttons off a confirmation's card and says on it what became of it.
+async fn redraw(turn: &mut Turn, confirmation: &Confirmation, stage: Stage) -> Result<()> {
+    let mut entry = turn.entry(confirmation.entry).await?.context("a confirmation has lost its card")?;
+    let (tone, badge) = match stage {
+        Stage::Pending | Stage::Sending => (Tone::Confirm, "chat.badge_sending"),
+        Stage::Cancelled => (Tone::Muted, "chat.badge_cancelled"),
+        Stage::Replaced => (Tone::Muted, "chat.badge_not_sent"),
+        Stage::Expired => (Tone::Muted, "chat.badge_expired"),
+        Stage::Done | Stage::Repeated => (Tone::Success, "chat.badge_done"),
+        Stage::Failed => (Tone::Muted, "chat.badge_failed"),
+        Stage::Unknown => (Tone::Warning, "chat.badge_unknown"),
+    };
+    let strings = turn.strings();
+    let again = Action::Again(confirmation.id.clone()).button(strings.get("chat.review_again"));
+    let card = Card {
+        tone,
+        badge: strings.get(badge).to_owned(),
+        subtitle: String::new(),
+        buttons: (stage == Stage::Expired).then_some(again).into_iter().collect(),
+        ..entry.card.take().unwrap_or_default()
+    };
+    turn.replace_card(entry, Some(card));
+    Ok(())
+}

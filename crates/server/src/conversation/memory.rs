@@ -1,0 +1,85 @@
+//! What a conversation keeps besides its entries.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use webnav_protocol::Pair;
+
+use crate::actions::Priced;
+use crate::clock::Millis;
+
+const REMEMBERED_REQUESTS: usize = 16;
+const MAX_KNOWN_VALUES: usize = 16;
+const MAX_KNOWN_BYTES: usize = 500;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Memory {
+    /// The ids of the latest requests, so that a resent one starts no second turn.
+    requests: VecDeque<String>,
+    /// What Retry answers.
+    pub last_message: String,
+    pub basket: Vec<Priced>,
+    /// The entry that shows the basket; zero for none.
+    pub basket_entry: u32,
+    /// Values for forms to start from, by argument name.
+    known: BTreeMap<String, String>,
+    pub awaiting_login: Option<AwaitingLogin>,
+    /// The shopper has been told that guided mode stands in for the model.
+    pub knows_model_is_away: bool,
+}
+
+/// A call that met a login card.
+#[derive(Serialize, Deserialize)]
+pub struct AwaitingLogin {
+    pub tool: String,
+    pub arguments: Value,
+    /// The hash of the token that was refused.
+    pub credential: String,
+    pub card_entry: u32,
+    pub expires_at: Millis,
+}
+
+impl Memory {
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("memory is plain data")
+    }
+
+    pub fn has_seen(&self, request_id: &str) -> bool {
+        self.requests.iter().any(|seen| seen == request_id)
+    }
+
+    pub fn note_request(&mut self, request_id: &str) {
+        if !request_id.is_empty() {
+            self.requests.push_front(request_id.to_owned());
+            self.requests.truncate(REMEMBERED_REQUESTS);
+        }
+    }
+
+    /// Keeps the identifiers and the address from a successful call's arguments or data.
+    pub fn learn(&mut self, members: &Value) {
+        for (name, value) in members.as_object().into_iter().flatten() {
+            let value = match value {
+                Value::String(text) => text.clone(),
+                Value::Number(number) => number.to_string(),
+                _ => continue,
+            };
+            let is_reusable = name == "address" || name.ends_with("_id") || name.ends_with("Id");
+            let has_room = self.known.len() < MAX_KNOWN_VALUES || self.known.contains_key(name);
+            if is_reusable && has_room && name.len() + value.len() <= MAX_KNOWN_BYTES {
+                self.known.insert(name.clone(), value);
+            }
+        }
+    }
+
+    /// `values`, and what is known of any other input.
+    pub fn fill_in(&self, mut values: Vec<Pair>) -> Vec<Pair> {
+        for (name, value) in &self.known {
+            if values.iter().all(|given| given.name != *name) {
+                values.push(Pair { name: name.clone(), value: value.clone() });
+            }
+        }
+        values
+    }
+}

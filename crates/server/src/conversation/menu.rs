@@ -1,0 +1,37 @@
+//! What the widget offers between turns.
+
+use webnav_cards::strings::{Lang, Strings};
+use webnav_protocol::{Button, Pair, State};
+
+use super::{Action, basket};
+use crate::clock;
+use crate::site::{CREATE_ORDER, LIST_PRODUCTS, Site, Tool};
+use crate::store::conversations::Conversation;
+
+/// A button for each tool.
+pub fn menu(site: &Site, strings: Strings) -> Vec<Button> {
+    site.tools.enabled().map(|tool| tool_button(site, tool, Vec::new(), strings)).collect()
+}
+
+pub fn tool_button(site: &Site, tool: &Tool, values: Vec<Pair>, strings: Strings) -> Button {
+    let can_fill_basket = site.tools.basket_order.is_some() && site.tools.get(LIST_PRODUCTS).is_some();
+    let action = match tool.name() {
+        LIST_PRODUCTS if tool.check(&serde_json::json!({})).is_ok() => Action::Browse { from: 0 },
+        CREATE_ORDER if can_fill_basket => Action::Basket,
+        name => Action::Open { tool: name.to_owned(), values },
+    };
+    action.button(&tool.title(strings))
+}
+
+pub(super) fn state(site: &Site, lang: Lang, conversation: &Conversation) -> State {
+    let strings = site.strings(lang);
+    let memory = &conversation.memory;
+    let awaits_login = memory.awaiting_login.as_ref().is_some_and(|call| call.expires_at > clock::now());
+    State {
+        busy: conversation.is_busy(),
+        menu: if conversation.is_busy() { Vec::new() } else { menu(site, strings) },
+        basket: basket::button(&memory.basket, strings),
+        on_token: if awaits_login { Action::Resume.encode() } else { String::new() },
+        ..State::default()
+    }
+}

@@ -1,0 +1,76 @@
+//! A site's products, indexed for search. They are fetched without any shopper's token.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use webnav_cards::Listing;
+use webnav_search::{Document, Hit, Index};
+
+use super::{Connection, LIST_PRODUCTS, Site};
+use crate::actions::gate::{self, Caller};
+use crate::app::App;
+
+pub struct Catalogue {
+    listings: Vec<Listing>,
+    positions: HashMap<String, usize>,
+    index: Index,
+}
+
+impl Catalogue {
+    fn new(listings: Vec<Listing>) -> Self {
+        let bodies: Vec<_> =
+            listings.iter().map(|listing| format!("{} {}", listing.category, listing.desc)).collect();
+        let documents = listings.iter().zip(&bodies).map(|(listing, body)| Document {
+            key: &listing.sku,
+            title: &listing.name,
+            body,
+        });
+        Self {
+            index: Index::build(documents),
+            positions: listings
+                .iter()
+                .enumerate()
+                .map(|(position, listing)| (listing.sku.clone(), position))
+                .collect(),
+            listings,
+        }
+    }
+
+    pub fn listings(&self) -> &[Listing] {
+        &self.listings
+    }
+
+    pub fn find(&self, sku: &str) -> Option<&Listing> {
+        self.positions.get(sku).map(|&position| &self.listings[position])
+    }
+
+    pub fn search(&self, query: &str, limit: usize) -> Vec<(&Listing, Hit)> {
+        self.index.search(query, limit).into_iter().map(|hit| (&self.listings[hit.position], hit)).collect()
+    }
+}
+
+impl App {
+    /// Only the first fetch is waited for; later ones run in the background, and a failed one leaves the
+    /// catalogue as it was.
+    pub async fn catalogue(&self, site: &Arc<Site>) -> Option<Arc<Catalogue>> {
+        site.tools.get(LIST_PRODUCTS)?;
+        let connection = site.connection.as_ref()?;
+        let current = || connection.catalogue.read().unwrap().clone();
+        let fetch = || self.clone().fetch_catalogue(site.clone(), connection.clone());
+        connection.catalogue_pace.refresh(current().is_none(), fetch).await;
+        current()
+    }
+
+    async fn fetch_catalogue(self, site: Arc<Site>, connection: Arc<Connection>) -> bool {
+        let Ok(listings) = gate::products(&self, &site, &Caller::server()).await else { return false };
+        let earlier = connection.catalogue.read().unwrap().clone();
+        if earlier.is_some_and(|earlier| earlier.listings == listings) {
+            return true;
+        }
+        let Ok(catalogue) = tokio::task::spawn_blocking(|| Catalogue::new(listings)).await else {
+            return false;
+        };
+        *connection.catalogue.write().unwrap() = Some(Arc::new(catalogue));
+        true
+    }
+}

@@ -1,0 +1,69 @@
+//! A site's link to its MCP server, which outlives changes to the site's other settings.
+
+use std::sync::{Arc, RwLock};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use tokio::sync::Mutex;
+use webnav_mcp::{Client, Outbound};
+
+use super::{Catalogue, Record};
+
+const REFRESH_EVERY: Duration = Duration::from_secs(5 * 60);
+const RETRY_AFTER: Duration = Duration::from_secs(3);
+
+pub struct Connection {
+    pub client: Client,
+    /// Why the tools could not be listed, as an error code.
+    pub(super) discovery_error: RwLock<Option<String>>,
+    pub(super) discovery_pace: Pace,
+    pub(super) catalogue: RwLock<Option<Arc<Catalogue>>>,
+    pub(super) catalogue_pace: Pace,
+}
+
+impl Connection {
+    pub fn new(record: &Record, outbound: &Outbound) -> Result<Self> {
+        Ok(Self {
+            client: Client::new(
+                outbound.clone(),
+                record.settings.actions.endpoint.parse()?,
+                record.auth_headers()?,
+            ),
+            discovery_error: RwLock::default(),
+            discovery_pace: Pace::default(),
+            catalogue: RwLock::default(),
+            catalogue_pace: Pace::default(),
+        })
+    }
+
+    pub fn discovery_error(&self) -> Option<String> {
+        self.discovery_error.read().unwrap().clone()
+    }
+}
+
+/// Runs one refresh at a time, and none before it is due.
+#[derive(Default)]
+pub(super) struct Pace {
+    due: Arc<Mutex<Option<Instant>>>,
+}
+
+impl Pace {
+    /// `refresh` says whether it worked. With `wait`, this returns once the running or due refresh has
+    /// ended; without, at once.
+    pub(super) async fn refresh<F>(&self, wait: bool, refresh: impl FnOnce() -> F)
+    where
+        F: Future<Output = bool> + Send + 'static,
+    {
+        let lock = self.due.clone();
+        let turn = if wait { Some(lock.lock_owned().await) } else { lock.try_lock_owned().ok() };
+        let Some(mut due) = turn.filter(|due| due.is_none_or(|due| due <= Instant::now())) else { return };
+        let refresh = refresh();
+        let task = tokio::spawn(async move {
+            let pause = if refresh.await { REFRESH_EVERY } else { RETRY_AFTER };
+            *due = Some(Instant::now() + pause);
+        });
+        if wait {
+            let _ = task.await;
+        }
+    }
+}

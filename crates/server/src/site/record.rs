@@ -1,0 +1,208 @@
+//! A site's stored facts, and the checks that every change to them must pass.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail, ensure};
+use http::{HeaderMap, HeaderName, HeaderValue};
+use serde::{Deserialize, Serialize};
+use webnav_cards::link;
+use webnav_cards::strings::{Lang, Strings};
+use webnav_mcp::Discovery;
+
+use super::origin::{address, origin};
+use super::settings::Settings;
+use crate::actions::{AGENT_HEADER, IDEMPOTENCY_HEADER};
+use crate::keys::{Keys, random_bytes};
+use crate::store::sites::SiteRow;
+
+const MAX_SETTINGS_BYTES: usize = 256 * 1024;
+/// Headers that the transport or the gate sets.
+const RESERVED_HEADERS: [&str; 8] = [
+    "accept",
+    "connection",
+    "content-length",
+    "content-type",
+    "host",
+    "transfer-encoding",
+    AGENT_HEADER,
+    IDEMPOTENCY_HEADER,
+];
+
+#[derive(Clone)]
+pub struct Record {
+    pub id: String,
+    pub version: i64,
+    /// Never empty once stored. The first is the shop's own address.
+    pub origins: Vec<String>,
+    pub settings: Settings,
+    pub secrets: Secrets,
+    pub discovery: Option<Discovery>,
+}
+
+/// Stored encrypted, and without `Debug` so that it reaches no log.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Secrets {
+    /// Sent with every request to the MCP endpoint, by lower-case name.
+    pub auth_headers: BTreeMap<String, String>,
+    /// The seed of the site's Ed25519 key.
+    pub identity: [u8; 32],
+}
+
+impl Record {
+    pub(super) fn new() -> Self {
+        Self {
+            id: format!("{:016x}", u64::from_be_bytes(random_bytes())),
+            version: 0,
+            origins: Vec::new(),
+            settings: Settings::default(),
+            secrets: Secrets { auth_headers: BTreeMap::new(), identity: random_bytes() },
+            discovery: None,
+        }
+    }
+
+    pub(super) fn read(row: SiteRow, keys: &Keys) -> Result<Self> {
+        Ok(Self {
+            settings: serde_json::from_str(&row.settings)?,
+            secrets: serde_json::from_slice(&keys.decrypt(&row.secrets)?)?,
+            discovery: (!row.discovery.is_empty())
+                .then(|| serde_json::from_str(&row.discovery))
+                .transpose()?,
+            id: row.id,
+            version: row.version,
+            origins: row.origins,
+        })
+    }
+
+    pub(super) fn to_row(&self, keys: &Keys) -> Result<SiteRow> {
+        let settings = serde_json::to_string(&self.settings)?;
+        ensure!(
+            settings.len() <= MAX_SETTINGS_BYTES,
+            "a site's settings may take {MAX_SETTINGS_BYTES} bytes at most"
+        );
+        Ok(SiteRow {
+            id: self.id.clone(),
+            version: self.version,
+            origins: self.origins.clone(),
+            settings,
+            secrets: keys.encrypt(&serde_json::to_vec(&self.secrets)?),
+            discovery: self.discovery.as_ref().map(serde_json::to_string).transpose()?.unwrap_or_default(),
+        })
+    }
+
+    /// Points the site at an MCP endpoint. Auth headers and choices about tools were meant for one
+    /// server, so they do not follow to another host.
+    pub fn set_endpoint(&mut self, typed: &str) -> Result<()> {
+        let endpoint = if typed.trim().is_empty() { String::new() } else { address(typed)?.into() };
+        let actions = &mut self.settings.actions;
+        if endpoint == actions.endpoint {
+            return Ok(());
+        }
+        if origin(&endpoint).ok() != origin(&actions.endpoint).ok() {
+            self.secrets.auth_headers.clear();
+            actions.tools.clear();
+        }
+        actions.endpoint = endpoint;
+        self.discovery = None;
+        Ok(())
+    }
+
+    pub fn set_auth_header(&mut self, name: &str, value: &str) {
+        self.secrets.auth_headers.insert(name.trim().to_lowercase(), value.trim().to_owned());
+    }
+
+    /// Notes the tools that the MCP server offers. The first time, all are switched on.
+    pub fn set_discovery(&mut self, discovery: Discovery) {
+        let known = &mut self.settings.actions.tools;
+        if known.is_empty() {
+            for tool in &discovery.tools {
+                known.entry(tool.name.clone()).or_default().enabled = true;
+            }
+        }
+        self.discovery = Some(discovery);
+    }
+
+    pub fn auth_headers(&self) -> Result<HeaderMap> {
+        let header = |(name, value): (&String, &String)| {
+            let mut value = HeaderValue::try_from(value)
+                .with_context(|| format!("the value of {name} holds a character that a header cannot"))?;
+            value.set_sensitive(true);
+            Ok((header_name(name)?, value))
+        };
+        self.secrets.auth_headers.iter().map(header).collect()
+    }
+
+    /// Spells each member in its one right way, or says what is wrong with it.
+    pub(super) fn tidy(&mut self) -> Result<()> {
+        let mut origins = Vec::new();
+        for typed in &self.origins {
+            let origin = origin(typed)?;
+            if !origins.contains(&origin) {
+                origins.push(origin);
+            }
+        }
+        ensure!(!origins.is_empty(), "a site needs at least one address");
+        self.origins = origins;
+        self.tidy_actions()?;
+        self.tidy_appearance()
+    }
+
+    fn tidy_actions(&mut self) -> Result<()> {
+        let auth_headers = self.auth_headers()?;
+        let actions = &mut self.settings.actions;
+        ensure!(!actions.enabled || !actions.endpoint.is_empty(), "actions need an MCP endpoint");
+        actions.token_header = actions.token_header.trim().to_owned();
+        ensure!(
+            !auth_headers.contains_key(header_name(&actions.token_header)?),
+            "{} is both an auth header and the user-token header, so a shopper could replace its value: rename one",
+            actions.token_header
+        );
+        Ok(())
+    }
+
+    fn tidy_appearance(&mut self) -> Result<()> {
+        let settings = &mut self.settings;
+        settings.accent = colour(&settings.accent)?;
+        settings.currency = settings.currency.trim().to_uppercase();
+        let is_code =
+            settings.currency.len() == 3 && settings.currency.chars().all(|c| c.is_ascii_uppercase());
+        ensure!(
+            settings.currency.is_empty() || is_code,
+            "the currency must be a three-letter code, such as USD"
+        );
+        for (what, url) in [("logo", &mut settings.logo), ("contact link", &mut settings.contact_url)] {
+            if !url.is_empty() {
+                *url = link::checked(url)
+                    .with_context(|| format!("the {what} must be a full address or a /path"))?;
+            }
+        }
+        for (lang, strings) in &settings.strings {
+            let tags = Lang::ALL.map(Lang::tag);
+            ensure!(
+                lang == "*" || tags.contains(&lang.as_str()),
+                "{lang:?} is not * or one of {}",
+                tags.join(", ")
+            );
+            if let Some(unknown) = strings.keys().find(|key| !Strings::keys().any(|known| known == *key)) {
+                bail!("there is no string named {unknown:?}");
+            }
+        }
+        Ok(())
+    }
+}
+
+fn header_name(name: &str) -> Result<HeaderName> {
+    let header = HeaderName::try_from(name).with_context(|| format!("{name:?} is not a header name"))?;
+    let is_reserved = RESERVED_HEADERS.contains(&header.as_str()) || header.as_str().starts_with("mcp-");
+    ensure!(!is_reserved, "Webnav sets the {name} header itself");
+    Ok(header)
+}
+
+fn colour(typed: &str) -> Result<String> {
+    let digits = typed.trim().trim_start_matches('#').to_lowercase();
+    ensure!(
+        matches!(digits.len(), 3 | 6) && digits.chars().all(|digit| digit.is_ascii_hexdigit()),
+        "the accent must be a colour such as #3451d1, not {typed:?}"
+    );
+    let repeats = 6 / digits.len();
+    Ok("#".chars().chain(digits.chars().flat_map(|digit| std::iter::repeat_n(digit, repeats))).collect())
+}

@@ -1,0 +1,104 @@
+//! What a merchant chooses for a site.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use webnav_cards::strings::Replacements;
+
+pub const DEFAULT_TOKEN_HEADER: &str = "X-Webnav-User-Token";
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// The shop's host name when empty.
+    pub name: String,
+    pub logo: String,
+    /// A localised default when empty.
+    pub greeting: String,
+    /// Questions offered before the first message.
+    pub starters: Vec<String>,
+    /// `#rrggbb`.
+    pub accent: String,
+    pub theme: Theme,
+    /// Where a shopper can reach the shop when the assistant cannot help.
+    pub contact_url: String,
+    /// For prices that name no currency; they show as bare numbers when this is empty too.
+    pub currency: String,
+    pub strings: Replacements,
+    /// Added to the model's prompt.
+    pub instructions: String,
+    /// Model tokens for each day in UTC, after which guided mode answers.
+    pub daily_tokens: u32,
+    pub actions: Actions,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            logo: String::new(),
+            greeting: String::new(),
+            starters: Vec::new(),
+            accent: "#3451d1".to_owned(),
+            theme: Theme::Auto,
+            contact_url: String::new(),
+            currency: String::new(),
+            strings: Replacements::new(),
+            instructions: String::new(),
+            daily_tokens: 2_000_000,
+            actions: Actions::default(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Theme {
+    Auto,
+    Light,
+    Dark,
+}
+
+impl Theme {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Light => "light",
+            Self::Dark => "dark",
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Actions {
+    pub enabled: bool,
+    pub endpoint: String,
+    pub token_header: String,
+    /// Tools that need confirmation whatever they say of themselves.
+    #[serde(alias = "mcpConfirmTools")]
+    pub confirm_tools: BTreeSet<String>,
+    /// The tools that the merchant has seen. Empty until the first discovery, which switches all on; a
+    /// tool that appears later is missing here, and so is off.
+    pub tools: BTreeMap<String, ToolSettings>,
+}
+
+impl Default for Actions {
+    fn default() -> Self {
+        Self {
+            enabled: false,
+            endpoint: String::new(),
+            token_header: DEFAULT_TOKEN_HEADER.to_owned(),
+            confirm_tools: BTreeSet::new(),
+            tools: BTreeMap::new(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ToolSettings {
+    pub enabled: bool,
+    /// The merchant vouches that this tool, which does not say so itself, only reads.
+    pub read: bool,
+}

@@ -1,0 +1,85 @@
+//! The call log.
+
+use super::{Statement, named, sql};
+use crate::clock::Millis;
+
+named! {
+    /// Who asked for a call.
+    Asker {
+        Model = "model",
+        Button = "button",
+        PageAgent = "page_agent",
+        SignedAgent = "signed_agent",
+        /// A catalogue refresh or a SKU check.
+        Server = "server",
+    }
+}
+
+named! {
+    Outcome {
+        Ok = "ok",
+        Failed = "failed",
+        /// Stopped by the gate: the shop saw nothing.
+        Refused = "refused",
+        Sending = "sending",
+        /// A write that left and got no clear answer.
+        Unknown = "unknown",
+    }
+}
+
+pub struct Call {
+    pub id: String,
+    pub site_id: String,
+    pub at: Millis,
+    pub conversation_id: String,
+    pub asker: Asker,
+    pub tool: String,
+    pub is_write: bool,
+    pub arguments: String,
+    pub outcome: Outcome,
+    pub error_code: String,
+    pub order_id: String,
+    pub duration_ms: i64,
+    /// The cause of an error and what was dropped from the card, one to a line.
+    pub notes: String,
+}
+
+/// Logs a call, or how a write that is already logged ended.
+pub fn put(call: &Call) -> Statement {
+    sql!(
+        "INSERT INTO calls (id, site_id, at, conversation_id, asker, tool, is_write, arguments,
+                            outcome, error_code, order_id, duration_ms, notes)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+         ON CONFLICT (id) DO UPDATE SET outcome = $9, error_code = $10, order_id = $11, duration_ms = $12, notes = $13",
+        &call.id,
+        &call.site_id,
+        call.at,
+        &call.conversation_id,
+        call.asker.name(),
+        &call.tool,
+        call.is_write,
+        &call.arguments,
+        call.outcome.name(),
+        &call.error_code,
+        &call.order_id,
+        call.duration_ms,
+        &call.notes,
+    )
+}
+
+/// Closes a write whose server stopped before the shop answered.
+pub fn give_up(id: &str, error_code: &str) -> Statement {
+    sql!(
+        "UPDATE calls SET outcome = 'unknown', error_code = $2 WHERE id = $1 AND outcome = 'sending'",
+        id,
+        error_code
+    )
+}
+
+/// Removes all that a shopper wrote from a conversation's calls.
+pub(super) fn strip(conversation_id: &str) -> Statement {
+    sql!(
+        "UPDATE calls SET conversation_id = '', arguments = '', notes = '' WHERE conversation_id = $1",
+        conversation_id
+    )
+}

@@ -1,0 +1,166 @@
+//! Confirmations, and the durable claim without which no write leaves.
+
+use anyhow::Result;
+
+use super::calls::{self, Call};
+use super::{Statement, Store, named, sql};
+use crate::actions::confirmation::{Binding, Confirmation};
+use crate::clock::Millis;
+
+named! {
+    Stage {
+        Pending = "pending",
+        Cancelled = "cancelled",
+        Replaced = "replaced",
+        Expired = "expired",
+        /// Claimed: the call is on its way, or has been.
+        Sending = "sending",
+        Done = "done",
+        Failed = "failed",
+        Unknown = "unknown",
+        /// Was unknown, until a repeat with the same idempotency key succeeded.
+        Repeated = "repeated",
+    }
+}
+
+/// Proof that a confirmation was claimed, durably and by this caller alone. Only [`Store::claim`] makes
+/// one, and the gate consumes it, so each confirmation is sent at most once.
+pub struct Claimed(Confirmation);
+
+impl Claimed {
+    pub fn confirmation(&self) -> &Confirmation {
+        &self.0
+    }
+}
+
+pub fn insert(conversation_id: &str, confirmation: &Confirmation) -> Statement {
+    sql!(
+        "INSERT INTO confirmations
+         (id, conversation_id, turn, entry, tool, arguments, credential, shopper, idempotency_key, state, expires_at)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
+        &confirmation.id,
+        conversation_id,
+        confirmation.turn,
+        confirmation.entry,
+        &confirmation.tool,
+        confirmation.arguments.to_string(),
+        &confirmation.binding.credential,
+        &confirmation.binding.shopper,
+        &confirmation.idempotency_key,
+        confirmation.stage.name(),
+        confirmation.expires_at,
+    )
+}
+
+/// Moves a confirmation on from the stage that it was read in.
+pub fn move_to(confirmation: &Confirmation, stage: Stage) -> Statement {
+    sql!(
+        "UPDATE confirmations SET state = $3 WHERE id = $1 AND state = $2",
+        &confirmation.id,
+        confirmation.stage.name(),
+        stage.name(),
+    )
+    .or_abandon()
+}
+
+pub fn resolve_repeated(done: &Confirmation) -> Statement {
+    sql!(
+        "UPDATE confirmations SET state = 'repeated' WHERE state = 'unknown' AND idempotency_key = $1",
+        &done.idempotency_key
+    )
+}
+
+macro_rules! select {
+    ($condition:literal $(, $argument:expr)* $(,)?) => {
+        sql!(
+            concat!(
+                "SELECT id, turn, entry, tool, arguments, credential, shopper, idempotency_key, state, expires_at
+                 FROM confirmations WHERE ",
+                $condition,
+                " ORDER BY expires_at"
+            )
+            $(, $argument)*
+        )
+    };
+}
+
+impl Store {
+    pub async fn confirmation(&self, conversation_id: &str, id: &str) -> Result<Option<Confirmation>> {
+        Ok(self.confirmations(select!("conversation_id = $1 AND id = $2", conversation_id, id)).await?.pop())
+    }
+
+    pub async fn confirmations_in(&self, conversation_id: &str, stage: Stage) -> Result<Vec<Confirmation>> {
+        self.confirmations(select!("conversation_id = $1 AND state = $2", conversation_id, stage.name()))
+            .await
+    }
+
+    /// Writes with an unknown outcome from this conversation or, since starting over must not hide them,
+    /// from the same token.
+    pub async fn unknown_writes(
+        &self,
+        conversation_id: &str,
+        tool: &str,
+        by: &Binding,
+    ) -> Result<Vec<Confirmation>> {
+        self.confirmations(select!(
+            "state = 'unknown' AND tool = $2 AND (conversation_id = $1 OR (credential = $3 AND credential <> ''))",
+            conversation_id,
+            tool,
+            &by.credential,
+        ))
+        .await
+    }
+
+    async fn confirmations(&self, query: Statement) -> Result<Vec<Confirmation>> {
+        type Row = (String, i64, i64, String, String, String, String, String, String, i64);
+        let read = |(
+            id,
+            turn,
+            entry,
+            tool,
+            arguments,
+            credential,
+            shopper,
+            idempotency_key,
+            stage,
+            expires_at,
+        ): Row| {
+            Ok(Confirmation {
+                id,
+                turn,
+                entry: entry.try_into()?,
+                tool,
+                arguments: serde_json::from_str(&arguments)?,
+                binding: Binding { credential, shopper },
+                idempotency_key,
+                stage: stage.parse()?,
+                expires_at,
+            })
+        };
+        self.rows(query).await?.into_iter().map(read).collect()
+    }
+
+    /// Claims a pending confirmation and logs its call as on the way, in one transaction with `along`.
+    pub async fn claim(
+        &self,
+        confirmation: Confirmation,
+        by: &Binding,
+        call: &Call,
+        mut along: Vec<Statement>,
+        now: Millis,
+    ) -> Result<Option<Claimed>> {
+        along.extend([
+            sql!(
+                "UPDATE confirmations SET state = 'sending'
+                 WHERE id = $1 AND state = 'pending' AND credential = $2 AND expires_at > $3",
+                &confirmation.id,
+                &by.credential,
+                now,
+            )
+            .or_abandon(),
+            calls::put(call),
+        ]);
+        let claimed = self.write_durably(along).await?;
+        Ok(claimed.then(|| Claimed(Confirmation { stage: Stage::Sending, ..confirmation })))
+    }
+}

@@ -1,0 +1,39 @@
+mod model;
+mod server;
+mod shop;
+mod shopper;
+
+pub use model::{Says, ScriptedModel};
+pub use server::{SITE, TestApp};
+pub use shop::{MockShop, ShopReply};
+pub use shopper::Shopper;
+
+use std::time::Duration;
+
+/// Serves on a free loopback port until the test ends, and returns the origin.
+pub async fn serve(router: axum::Router) -> String {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let origin = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(axum::serve(listener, router).into_future());
+    origin
+}
+
+/// Waits for something that another task or process brings about.
+pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
+    for _ in 0..1200 {
+        if holds().await {
+            return;
+        }
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+    panic!("gave up waiting until {what}");
+}
+
+/// A client that follows no redirect and trusts no certificate: tests speak plain HTTP on loopback.
+pub fn http() -> reqwest::Client {
+    // rustls deprecates ring for aws-lc, which takes minutes to build.
+    #[allow(deprecated)]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let client = reqwest::Client::builder().no_proxy().tls_certs_only([]);
+    client.redirect(reqwest::redirect::Policy::none()).build().unwrap()
+}
