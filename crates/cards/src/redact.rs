@@ -61,7 +61,7 @@ fn without(text: &str, secret: &str) -> Option<String> {
         }
         let Some(rest) = after_secret(&text[start..], secret) else { continue };
         let end = text.len() - rest.len();
-        if secret.len() >= DISTINCT_BYTES || stands_alone(&bytes[..start], rest.as_bytes()) {
+        if end > start && (secret.len() >= DISTINCT_BYTES || stands_alone(&bytes[..start], rest.as_bytes())) {
             clean.extend([&text[copied..start], REDACTED]);
             copied = end;
         }
@@ -97,15 +97,23 @@ fn after_percent(text: &str, letter: char) -> Option<&str> {
 }
 
 fn after_backslash(text: &str, letter: char) -> Option<&str> {
-    if letter == '\\' {
-        return text.strip_prefix("\\\\");
-    }
-    let short = after_backslashes(text)?.strip_prefix(if letter == '\t' { 't' } else { letter });
     let coded = letter
         .encode_utf16(&mut [0; 2])
         .iter()
         .try_fold(text, |rest, unit| after_hex(after_backslashes(rest)?.strip_prefix('u')?, 4, *unit));
-    coded.or(short.filter(|_| !letter.is_alphanumeric()))
+    coded.or_else(|| match letter {
+        '\\' => Some(after_own_backslashes(text)),
+        '\t' => after_backslashes(text)?.strip_prefix('t'),
+        _ => after_backslashes(text)?.strip_prefix(letter).filter(|_| !letter.is_alphanumeric()),
+    })
+}
+
+/// Any run stands for the secret's own backslashes, but for one that starts the next character's code.
+fn after_own_backslashes(text: &str) -> &str {
+    let Some(rest) = after_backslashes(text) else { return text };
+    let code = rest.strip_prefix('u').and_then(|rest| rest.get(..4));
+    let starts_code = code.is_some_and(|hex| u16::from_str_radix(hex, 16).is_ok());
+    &text[text.len() - rest.len() - usize::from(starts_code)..]
 }
 
 fn after_backslashes(text: &str) -> Option<&str> {

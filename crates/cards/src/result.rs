@@ -132,11 +132,16 @@ fn read_envelope(mut members: Map<String, Value>, depth: usize) -> Place {
         place.display =
             take(&mut members, &["display"]).map(|it| it.as_str().and_then(embedded).unwrap_or(it));
     }
-    if members.iter().any(|(key, value)| loose::is_any(key, MESSAGE) && value.is_string()) {
+    if members
+        .iter()
+        .any(|(key, value)| loose::is_any(key, MESSAGE) && !value.is_object() && !value.is_array())
+    {
         place.message = take(&mut members, MESSAGE).as_ref().and_then(loose::scalar).unwrap_or_default();
     }
     if verdicts.is_empty() || place.failed {
         read_error(&mut members, &mut place);
+    } else {
+        members.retain(|key, value| !(loose::is_any(key, CODE) || key == "error") || is_stated(value));
     }
     if let Some(data) = take(&mut members, &["data"]) {
         let data = data.as_str().and_then(embedded).unwrap_or(data);
@@ -174,7 +179,8 @@ fn is_envelope(data: &Value) -> bool {
 /// `data` together with the members that stood beside it, such as `currency`.
 fn beside(data: Value, mut others: Map<String, Value>) -> Value {
     // Beside `data`, these describe the call and not the order.
-    others.retain(|key, _| !loose::is_any(key, &["status", "code"]));
+    let of_call = |value: &Value| value.is_number() || value == "error" || !is_stated(value);
+    others.retain(|key, value| !(loose::is_any(key, &["status", "code"]) && of_call(value)));
     match data {
         Value::Object(mut members) => {
             others.retain(|key, _| !members.contains_key(key));
@@ -206,7 +212,7 @@ fn read_error(members: &mut Map<String, Value>, place: &mut Place) {
     }
     if place.failed
         && place.code.is_none()
-        && !members.get("data").is_some_and(|it| code_in(it, CODE).is_some())
+        && members.get("data").is_none_or(|it| code_in(it, CODE).is_none())
     {
         place.code = take(members, &["code"]).as_ref().and_then(as_code);
     }

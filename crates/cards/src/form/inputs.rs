@@ -35,7 +35,7 @@ struct Builder<'b> {
 }
 
 impl Builder<'_> {
-    /// `required` holds only if everything around the value is required too, because the browser enforces it.
+    /// `required` holds only if everything around the value is required too, since an optional group may stay empty.
     fn add(&mut self, node: &Node, name: &str, label: &str, required: bool) {
         let required = required && !node.nullable;
         let mut input = Input {

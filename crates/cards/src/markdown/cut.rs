@@ -27,6 +27,10 @@ pub(super) struct Cuts {
 }
 
 pub(super) fn last_cuts(text: &str) -> Cuts {
+    // The parser takes a lone carriage return for a line end in some blocks and not in others.
+    if text.split('\r').skip(1).any(|after| !after.starts_with('\n')) {
+        return Cuts::default();
+    }
     let mut finder =
         Finder { text, complete: line_start(text, text.len()), block: Block::Other, cuts: Cuts::default() };
     let mut depth = 0_usize;

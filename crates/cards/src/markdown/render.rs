@@ -8,6 +8,9 @@ use crate::link;
 
 /// Deeper elements are left out and their text is kept.
 const MAX_DEPTH: usize = 16;
+/// A noncharacter, which Unicode keeps for use inside programs.
+const PAD: char = '\u{fdd0}';
+const FIRST_CJK: char = '\u{2e80}';
 
 pub(super) fn parser(source: &str) -> Parser<'_> {
     Parser::new_ext(source, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH)
@@ -16,7 +19,8 @@ pub(super) fn parser(source: &str) -> Parser<'_> {
 /// Every element is closed. HTML and unsafe links stay text, and no picture is ever loaded.
 pub fn render(source: &str) -> Vec<Mark> {
     let mut writer = Writer::default();
-    for event in parser(source) {
+    let padded = with_stars_padded(source);
+    for event in parser(padded.as_deref().unwrap_or(source)) {
         match event {
             Event::Start(element) => writer.start(element),
             Event::End(element) => writer.end(element),
@@ -30,7 +34,36 @@ pub fn render(source: &str) -> Vec<Mark> {
             _ => {}
         }
     }
+    if padded.is_some() {
+        for mark in &mut writer.marks {
+            if let Mark::Text(text) = mark {
+                text.retain(|letter| letter != PAD);
+            }
+        }
+    }
     writer.marks
+}
+
+/// CommonMark wants a space beside `**價格：**100`, which Chinese, Japanese and Korean never write. A pad
+/// between the punctuation and the stars lets them pair.
+fn with_stars_padded(source: &str) -> Option<String> {
+    let is_punctuation = |it: char| !it.is_alphanumeric() && !it.is_whitespace() && !"*\\".contains(it);
+    let (mut padded, mut copied) = (String::new(), 0);
+    for (at, stars) in source.match_indices("**") {
+        let end = at + stars.len();
+        let Some((before, after)) = source[..at].chars().next_back().zip(source[end..].chars().next()) else {
+            continue;
+        };
+        let place = match before.max(after) >= FIRST_CJK {
+            true if is_punctuation(before) && after.is_alphanumeric() => at,
+            true if before.is_alphanumeric() && is_punctuation(after) => end,
+            _ => continue,
+        };
+        padded.push_str(&source[copied..place]);
+        padded.push(PAD);
+        copied = place;
+    }
+    (copied > 0).then(|| padded + &source[copied..])
 }
 
 /// An element that the parser has opened.
@@ -97,7 +130,8 @@ impl Writer {
             Element::Strikethrough => vec![Mark::Open(Tag::Del)],
             Element::Link { link_type, dest_url, .. } | Element::Image { link_type, dest_url, .. } => {
                 let scheme = if link_type == LinkType::Email { "mailto:" } else { "" };
-                let url = link::checked(&format!("{scheme}{dest_url}")).filter(|_| self.links == 0);
+                let url = link::checked(&format!("{scheme}{dest_url}").replace(PAD, ""))
+                    .filter(|_| self.links == 0);
                 url.map(Mark::Link).into_iter().collect()
             }
             _ => vec![],

@@ -111,7 +111,7 @@ impl Stream {
         let cuts = last_cuts(&format!("{}{}", self.resume.lead, &self.source[start..]));
         let in_source = |at: usize| (at > lead).then(|| start + at - lead);
         let mut marks = Vec::new();
-        if let Some(at) = cuts.between.and_then(|at| in_source(at)) {
+        if let Some(at) = cuts.between.and_then(in_source) {
             marks = self.advance(Cut { at, lead: String::new(), open: 0 });
             self.block = self.resume.clone();
         }

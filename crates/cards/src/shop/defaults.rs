@@ -23,11 +23,13 @@ pub(super) fn draw(shop: &Shop, tool: &str, result: &ToolResult, notes: &mut Vec
     let tool = words(tool).join("_");
     let data = unwrapped(&result.data);
     let mut draft = Draft { shop, data, used: Vec::new(), card: Card::default(), notes };
+    let has = |names| member(data, names).is_some();
     match tool.as_str() {
         "query_order" if data.is_object() => draft.order("cards.order.title"),
         "query_logistics" if data.is_object() => draft.parcel(),
-        "create_order" => draft.new_order(),
-        "create_refund" => draft.refund(),
+        // Text alone may well say "Sold out", so only data earns a card that announces success.
+        "create_order" if has(ORDER_ID) || has(PAY_URL) => draft.new_order(),
+        "create_refund" if has(&["refund_id", "status"]) => draft.refund(),
         _ => draft.catalogue(result, tool == "list_products"),
     }
     let Draft { mut card, used, .. } = draft;
@@ -96,8 +98,13 @@ impl<'d> Draft<'d> {
     }
 
     fn new_order(&mut self) {
-        self.order("cards.order.placed");
-        self.card.tone = Tone::Success;
+        self.card.tone = self.write_tone();
+        self.order(if self.card.tone == Tone::Success { "cards.order.placed" } else { "cards.order.title" });
+    }
+
+    fn write_tone(&self) -> Tone {
+        let refusals = ["failed", "rejected", "declined", "denied", "cancelled", "canceled"];
+        if loose::is_any(&text(self.data, &["status"]), &refusals) { Tone::Plain } else { Tone::Success }
     }
 
     fn parcel(&mut self) {
@@ -114,7 +121,7 @@ impl<'d> Draft<'d> {
 
     fn refund(&mut self) {
         self.head("cards.refund.title", &[]);
-        self.card.tone = Tone::Success;
+        self.card.tone = self.write_tone();
     }
 
     /// A carousel, for the catalogue and for any other tool that plainly lists products.
