@@ -5,11 +5,13 @@
 
 mod card;
 mod chat;
+mod read;
 mod site;
 mod text;
 
 pub use card::{Button, Card, Choice, Field, Input, InputKind, Line, Product, Step, Submit, Tone};
 pub use chat::{ChatRequest, Completed, Entry, Event, Lead, Patch, Refusal, Speaker, State, code};
+pub use read::{FromJson, Json};
 pub use site::{AgentTool, Pair, Preview, SiteProfile};
 pub use text::{Mark, Tag};
 
@@ -32,6 +34,12 @@ macro_rules! wire_struct {
                 #[serde(skip_serializing_if = "crate::is_default")]
                 pub $member: $type,
             )*
+        }
+
+        impl crate::FromJson for $name {
+            fn from_json(json: &impl crate::Json) -> Option<Self> {
+                Some(Self { $($member: json.get(stringify!($member)),)* })
+            }
         }
     };
 }
