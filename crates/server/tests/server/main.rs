@@ -5,3 +5,4 @@
 mod support;
 
 mod guided_purchase;
+mod two_servers;

@@ -56,6 +56,21 @@ impl TestApp {
         app
     }
 
+    /// Another server on the same database, shop and model, already running.
+    pub async fn second_server(&self) -> Self {
+        let mut second = Self {
+            url: String::new(),
+            shop: self.shop.clone(),
+            model: self.model.clone(),
+            env: self.env.clone(),
+            folder: self.folder.clone(),
+            log_file: self.folder.path().join(format!("server-{}.log", fastrand::u64(..))),
+            process: None,
+        };
+        second.start().await;
+        second
+    }
+
     pub fn set(&mut self, name: &str, value: &str) {
         self.env.insert(name.to_owned(), value.to_owned());
     }

@@ -33,6 +33,11 @@ impl Shopper {
         }
     }
 
+    /// The same conversation, routed to another server.
+    pub fn at(&self, url: &str) -> Self {
+        Self { url: url.to_owned(), ..self.clone() }
+    }
+
     pub fn sign_in(&mut self, token: &str, user: &str) {
         (self.request.token, self.request.user) = (token.to_owned(), user.to_owned());
     }
