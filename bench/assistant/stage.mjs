@@ -1,0 +1,113 @@
+// `webnav demo`, with a recorder in front of the shop's MCP server and another in front of the model.
+
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import http from "node:http";
+import https from "node:https";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { buffer } from "node:stream/consumers";
+
+const PROVIDERS = {
+  openai: "https://api.openai.com/v1",
+  anthropic: "https://api.anthropic.com",
+  gemini: "https://generativelanguage.googleapis.com",
+  ollama: "http://127.0.0.1:11434",
+};
+/** The members in which the four providers report tokens. The last mention of each is the total. */
+const USAGE =
+  /"(prompt_tokens|completion_tokens|(?:cache_\w+_)?input_tokens|output_tokens|totalTokenCount|(?:prompt_)?eval_count)":\s*(\d+)/g;
+
+/** Passes requests on to `target()`, and lists each as `{ sent, answer }` from the moment it arrives. */
+async function recorder(target) {
+  const exchanges = [];
+  const server = http.createServer(async (request, response) => {
+    const sent = await buffer(request);
+    const exchange = { sent: sent.toString(), answer: "" };
+    exchanges.push(exchange);
+    const url = new URL(request.url, target());
+    const options = { method: request.method, headers: { ...request.headers, host: url.host } };
+    const onward = (url.protocol === "https:" ? https : http).request(url, options, (answer) => {
+      response.writeHead(answer.statusCode, answer.headers);
+      answer.setEncoding("utf8").on("data", (text) => (exchange.answer += text));
+      answer.pipe(response);
+    });
+    onward.on("error", () => response.destroy()).end(sent);
+    response.on("close", () => onward.destroy());
+  });
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  return { origin: `http://127.0.0.1:${server.address().port}`, exchanges };
+}
+
+export async function openStage(binary) {
+  const folder = mkdtempSync(join(tmpdir(), "webnav-bench-"));
+  const printed = {};
+  const shop = await recorder(() => printed.Shop);
+  const env = {
+    ...process.env,
+    WEBNAV_LISTEN: "127.0.0.1:0",
+    WEBNAV_PUBLIC_URL: "",
+    WEBNAV_DATA_DIR: folder,
+    WEBNAV_DATABASE_URL: "",
+    WEBNAV_PRIVATE_ORIGINS: shop.origin,
+    WEBNAV_RATE_LIMITS: "off",
+    MCP_AUTH_TOKEN: "",
+  };
+  let model = { exchanges: [] };
+  if (env.WEBNAV_MODEL) {
+    const url = new URL(env.WEBNAV_MODEL_URL || PROVIDERS[env.WEBNAV_MODEL.split(":")[0]]);
+    model = await recorder(() => url);
+    env.WEBNAV_MODEL_URL = model.origin + url.pathname + url.search;
+  }
+
+  const demo = spawn(binary, ["demo", "--shop-port", "0"], { env, stdio: ["ignore", "pipe", "pipe"] });
+  process.on("exit", () => {
+    demo.kill("SIGKILL");
+    rmSync(folder, { recursive: true, force: true });
+  });
+  let log = "";
+  demo.stderr.on("data", (text) => (log += text));
+  for await (const line of createInterface(demo.stdout)) {
+    const [name, value] = line.split(/:\s+/);
+    printed[name] = value?.replace("localhost", "127.0.0.1");
+    if (printed.Shop && printed.Server) break;
+  }
+  if (!printed.Shop) throw new Error(`webnav demo did not start:\n${log}`);
+  const patch = JSON.stringify({ actions: { endpoint: `${shop.origin}/mcp` } });
+  const inDemo = { env: { ...env, WEBNAV_DATA_DIR: join(folder, "demo") }, stdio: "pipe" };
+  execFileSync(binary, ["site", "set", printed.Shop, patch], inDemo);
+
+  return {
+    server: printed.Server,
+    shop: printed.Shop,
+    /** What the shop's server has received since the last time of asking. */
+    takeCalls: () =>
+      shop.exchanges.splice(0).flatMap(({ sent, answer }) => {
+        const { method, params } = JSON.parse(sent || "{}");
+        return method === "tools/call" ? [{ ...params, result: JSON.parse(answer || "{}").result }] : [];
+      }),
+    /** The tokens of each request to the model since the last time of asking. */
+    takeModelCalls: () =>
+      model.exchanges.splice(0).map(({ answer }) => {
+        const usage = new Map([...answer.matchAll(USAGE)].map(([, name, count]) => [name, Number(count)]));
+        return [...usage.values()].reduce((sum, count) => sum + count, 0);
+      }),
+  };
+}
+
+/** Opens an account at the demo shop. It comes with one delivered order. */
+export async function openAccount(shop, name) {
+  const body = new URLSearchParams({ name });
+  const signedIn = await fetch(`${shop}/login`, { method: "POST", body, redirect: "manual" });
+  const cookie = signedIn.headers.get("set-cookie").split(";")[0];
+  const { user } = await (await fetch(`${shop}/session`, { headers: { cookie } })).json();
+  const read = async (tool) => {
+    const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: tool } });
+    const headers = { "x-webnav-user-token": user.token };
+    return (await (await fetch(`${shop}/mcp`, { method: "POST", headers, body })).json()).result.data;
+  };
+  const [{ orders }, { products }] = [await read("list_orders"), await read("list_products")];
+  return { token: user.token, user: user.userId, order: orders[0].order_id, products };
+}
