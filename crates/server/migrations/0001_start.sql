@@ -12,6 +12,28 @@ CREATE TABLE sites (
     created_at BIGINT NOT NULL
 );
 
+CREATE TABLE merchant (
+    -- Always 1: a server has one dashboard password.
+    id BIGINT PRIMARY KEY,
+    password_hash TEXT NOT NULL
+);
+
+-- What lets a browser into the dashboard.
+CREATE TABLE passes (
+    -- A keyed hash of the secret that the browser holds.
+    id TEXT PRIMARY KEY,
+    -- session, or link for a one-time link that sets the password.
+    kind TEXT NOT NULL,
+    expires_at BIGINT NOT NULL
+);
+
+CREATE TABLE sign_in_attempts (
+    -- A browser, a network address, or all strangers together.
+    source TEXT PRIMARY KEY,
+    attempts BIGINT NOT NULL,
+    expires_at BIGINT NOT NULL
+);
+
 CREATE TABLE origins (
     origin TEXT PRIMARY KEY,
     site_id TEXT NOT NULL REFERENCES sites ON DELETE CASCADE,

@@ -1,6 +1,7 @@
 //! The Webnav server. docs/architecture.md is its map.
 
 mod actions;
+pub mod admin;
 mod api;
 mod app;
 mod assets;

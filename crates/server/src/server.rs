@@ -10,13 +10,13 @@ use tokio::net::TcpListener;
 use tokio::time::{Instant, sleep};
 
 use crate::app::App;
-use crate::{api, assets, conversation};
+use crate::{admin, api, assets, conversation};
 
 const TIDY_EVERY: Duration = Duration::from_secs(60);
 const MCP_SESSION_IDLE: Duration = Duration::from_secs(30 * 60);
 
 pub fn router(app: App) -> Router {
-    Router::new().merge(assets::routes()).merge(api::routes()).with_state(app)
+    Router::new().merge(assets::routes()).merge(api::routes()).merge(admin::routes(&app)).with_state(app)
 }
 
 pub async fn listen(address: SocketAddr, setting: &str) -> Result<TcpListener> {

@@ -13,6 +13,7 @@ use axum::routing::{get, post};
 use axum::{Router, middleware};
 use http::{HeaderValue, StatusCode, header};
 
+pub use self::client_address::ClientAddress;
 pub use self::limits::Limits;
 use crate::app::App;
 

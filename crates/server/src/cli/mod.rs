@@ -1,5 +1,6 @@
 //! The `webnav` command.
 
+mod admin;
 mod demo;
 mod probe;
 mod site;
@@ -27,6 +28,9 @@ enum Command {
     /// Add, list, change and remove sites
     #[command(subcommand)]
     Site(site::Command),
+    /// Look after the dashboard's sign-in
+    #[command(subcommand)]
+    Admin(admin::Command),
     /// Test the connection to an MCP server
     Probe(probe::Options),
 }
@@ -39,6 +43,7 @@ pub async fn run() -> Result<ExitCode> {
         Command::Demo { shop_port } => demo::run(config, shop_port).await?,
         Command::Serve => serve(config).await?,
         Command::Site(command) => site::run(&open(config).await?, command).await?,
+        Command::Admin(command) => admin::run(&open(config).await?, command).await?,
         Command::Probe(options) => return probe::run(config, options).await,
     }
     Ok(ExitCode::SUCCESS)
@@ -76,6 +81,7 @@ async fn announce(app: &App) -> Result<()> {
         "Assistant: {}",
         app.config.model.as_deref().unwrap_or("guided mode (set WEBNAV_MODEL for a model)")
     );
+    admin::announce(app).await?;
     println!("Server:    {}", app.config.public_url());
     Ok(())
 }

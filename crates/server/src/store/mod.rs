@@ -6,6 +6,7 @@ pub mod conversations;
 mod database;
 pub mod entries;
 pub mod help;
+mod merchant;
 mod opening;
 pub mod sites;
 mod statement;

@@ -4,5 +4,6 @@
 
 mod support;
 
+mod dashboard_access;
 mod guided_purchase;
 mod two_servers;

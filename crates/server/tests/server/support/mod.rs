@@ -1,8 +1,10 @@
+mod merchant;
 mod model;
 mod server;
 mod shop;
 mod shopper;
 
+pub use merchant::{Merchant, PASSWORD};
 pub use model::{Says, ScriptedModel};
 pub use server::{SITE, TestApp};
 pub use shop::{MockShop, ShopReply};

@@ -1,0 +1,83 @@
+//! What surrounds every page.
+
+use maud::{DOCTYPE, Markup, html};
+
+use super::files;
+use super::page::{Page, site_url};
+use crate::site::Site;
+
+/// A site's pages: label, path under the site, and an outline on a grid of 24.
+#[rustfmt::skip]
+const NAVIGATION: &[(&str, &str, &str)] = &[
+    ("Overview", "/overview", "M4 20V11M10 20V4M16 20v-6M21 20H3"),
+
+    ("Conversations", "/conversations", "M4 5h16v11H10l-4 4v-4H4z"),
+    ("Call log", "/calls", "M9 6h11M9 12h11M9 18h11M4 6h1M4 12h1M4 18h1"),
+    ("AI Actions", "/actions", "M13 3 5 14h6l-1 7 8-11h-6z"),
+
+    ("Assistant", "/assistant", "M4 7h9M17 7h3M15 4v6M4 17h3M11 17h9M9 14v6"),
+    ("Appearance", "/appearance", "M12 3c4 4.5 6.5 8 6.5 11.5a6.5 6.5 0 0 1-13 0C5.5 11 8 7.5 12 3z"),
+
+    ("Install", "/install", "m8 7-5 5 5 5M16 7l5 5-5 5M13.5 5l-3 14"),
+];
+
+pub fn icon(outline: &str) -> Markup {
+    html! { svg.icon viewBox="0 0 24 24" aria-hidden="true" { path d=(outline) {} } }
+}
+
+fn document(title: &str, body: Markup) -> Markup {
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta name="color-scheme" content="light dark";
+                title { (title) " · Webnav" }
+                link rel="icon" href=(files::url("icon.svg"));
+                link rel="stylesheet" href=(files::url("dashboard.css"));
+                script type="module" src=(files::url("dashboard.js")) {}
+            }
+            body { (body) }
+        }
+    }
+}
+
+fn brand() -> Markup {
+    html! { a.brand href="/admin" { img src=(files::url("icon.svg")) alt="" width="26" height="26"; "Webnav" } }
+}
+
+/// A page without navigation, for someone who may not be signed in.
+pub fn alone(title: &str, body: Markup) -> Markup {
+    document(title, html! { main.alone { (brand()) section.panel { h1 { (title) } (body) } } })
+}
+
+pub fn framed(page: &Page, site: Option<&Site>, title: &str, main: Markup) -> Markup {
+    let body = html! {
+        div.frame {
+            header.side {
+                a.skip href="#main" { "Skip to the page" }
+                (brand())
+                @if let Some(site) = site {
+                    a.switcher href="/admin/sites" title="All sites" {
+                        span { (site.name()) } (icon("m8 9 4-4 4 4M8 15l4 4 4-4"))
+                    }
+                    nav aria-label="Site" {
+                        @for (label, path, outline) in NAVIGATION {
+                            @let url = site_url(site, path);
+                            a href=(url) aria-current=[page.path.starts_with(&url).then_some("page")] {
+                                (icon(outline)) (label)
+                            }
+                        }
+                    }
+                }
+                form.sign-out method="post" action="/admin/sign-out" {
+                    (page.csrf())
+                    button.quiet { (icon("M10 4H5v16h5M15 8l4 4-4 4M19 12H9")) span { "Sign out" } }
+                }
+            }
+            main #main { (main) }
+        }
+    };
+    document(&site.map_or(title.to_owned(), |site| format!("{title} · {}", site.name())), body)
+}

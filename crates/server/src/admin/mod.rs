@@ -1,0 +1,62 @@
+//! The merchant's dashboard at `/admin`, rendered on the server.
+//!
+//! A page is a line in [`pages`], a handler that takes a [`page::SitePage`], and a line in
+//! `layout::NAVIGATION`. Being in the table is what puts it behind sign-in and the CSRF check.
+
+mod access;
+mod cookies;
+mod files;
+mod form;
+mod layout;
+mod page;
+mod parts;
+mod problem;
+mod sign_in;
+mod sites;
+mod transcript;
+
+use axum::response::Redirect;
+use axum::routing::{MethodRouter, get, post};
+use axum::{Router, middleware};
+
+pub(crate) use self::sign_in::password_link;
+use crate::app::App;
+
+type Routes = Vec<(&'static str, MethodRouter<App>)>;
+
+/// Only for a merchant who is signed in. A GET must change nothing.
+fn pages() -> Routes {
+    vec![
+        ("/admin", get(sites::home)),
+        ("/admin/sign-out", post(sign_in::sign_out)),
+        ("/admin/sites", get(sites::list).post(sites::add)),
+        ("/admin/sites/{site}/install", get(sites::install).post(sites::save_origins)),
+        ("/admin/sites/{site}/remove", post(sites::remove)),
+    ]
+}
+
+/// For anyone. Nothing about a site is shown here.
+fn entrance() -> Routes {
+    vec![
+        ("/admin/", get(Redirect::permanent("/admin"))),
+        ("/admin/sign-in", get(sign_in::show).post(sign_in::sign_in)),
+        ("/admin/set-up/{link}", get(sign_in::show_set_up).post(sign_in::set_up)),
+        ("/admin/files/{version}/{name}", get(files::file)),
+    ]
+}
+
+/// The path of every route that needs sign-in.
+pub fn guarded_paths() -> Vec<&'static str> {
+    pages().into_iter().map(|(path, _)| path).collect()
+}
+
+pub(crate) fn routes(app: &App) -> Router<App> {
+    let router = |routes: Routes| {
+        routes.into_iter().fold(Router::new(), |router, (path, handlers)| router.route(path, handlers))
+    };
+    router(pages())
+        .route("/admin/{*unknown}", get(async || problem::Problem::not_found("page")))
+        .route_layer(middleware::from_fn_with_state(app.clone(), access::require_merchant))
+        .merge(router(entrance()))
+        .route_layer(middleware::from_fn(access::protect))
+}

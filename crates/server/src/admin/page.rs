@@ -1,0 +1,126 @@
+//! The extractors that a handler starts from, and the answers that it ends with.
+
+use std::sync::Arc;
+
+use anyhow::Context;
+use axum::extract::{FromRequestParts, RawPathParams};
+use axum::response::{IntoResponse, Redirect, Response};
+use http::StatusCode;
+use http::request::Parts;
+use maud::{Markup, html};
+
+use super::access::Session;
+use super::problem::Problem;
+use super::{cookies, layout, parts};
+use crate::app::App;
+use crate::site::Site;
+
+/// A request from the signed-in merchant.
+pub struct Page {
+    pub app: App,
+    pub session: Session,
+    pub path: String,
+    pub is_secure: bool,
+    flash: Option<String>,
+    refusal: Option<String>,
+}
+
+/// A request for the site that `{site}` in the path names.
+pub struct SitePage {
+    page: Page,
+    pub site: Arc<Site>,
+}
+
+impl FromRequestParts<App> for Page {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
+        let flash = cookies::FLASH.read(&parts.headers).and_then(|flash| app.keys.decrypt(&flash).ok());
+        Ok(Self {
+            app: app.clone(),
+            session: parts
+                .extensions
+                .get()
+                .cloned()
+                .context("this route is missing from the guarded table")?,
+            path: parts.uri.path().to_owned(),
+            is_secure: cookies::is_secure(&parts.headers, &app.config),
+            flash: flash.and_then(|flash| String::from_utf8(flash).ok()),
+            refusal: None,
+        })
+    }
+}
+
+impl FromRequestParts<App> for SitePage {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
+        let page = Page::from_request_parts(parts, app).await?;
+        let path =
+            RawPathParams::from_request_parts(parts, app).await.map_err(|_| Problem::not_found("page"))?;
+        let (_, id) = path.iter().find(|(name, _)| *name == "site").context("this route names no site")?;
+        Ok(Self { page, site: app.site(id).await?.ok_or(Problem::not_found("site"))? })
+    }
+}
+
+impl std::ops::Deref for SitePage {
+    type Target = Page;
+
+    fn deref(&self) -> &Page {
+        &self.page
+    }
+}
+
+impl Page {
+    /// The hidden input that must come first in every form that posts.
+    pub fn csrf(&self) -> Markup {
+        html! { input type="hidden" name="csrf" value=(self.session.csrf); }
+    }
+
+    /// Makes the page say why its form was refused.
+    pub fn refused(self, cause: &anyhow::Error) -> Self {
+        Self { refusal: Some(parts::sentence(&format!("{cause:#}"))), ..self }
+    }
+
+    /// Ends a form's work: goes to `url`, which shows `message` once.
+    pub fn done(&self, url: &str, message: &str) -> Response {
+        let flash = self.app.keys.encrypt(message.chars().take(500).collect::<String>().as_bytes());
+        ([cookies::FLASH.set(&flash, self.is_secure)], Redirect::to(url)).into_response()
+    }
+
+    pub fn render(&self, title: &str, lead: &str, body: Markup) -> Response {
+        self.render_in(None, title, lead, body)
+    }
+
+    fn render_in(&self, site: Option<&Site>, title: &str, lead: &str, body: Markup) -> Response {
+        let main = html! {
+            header.heading { h1 { (title) } @if !lead.is_empty() { p { (lead) } } }
+            @if let Some(flash) = &self.flash { p.notice.good role="status" { (flash) } }
+            @if let Some(refusal) = &self.refusal { p.notice.bad role="alert" { (refusal) } }
+            (body)
+        };
+        let status = if self.refusal.is_some() { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::OK };
+        let shown = self.flash.as_ref().map(|_| [cookies::FLASH.set("", self.is_secure)]);
+        (status, shown, layout::framed(self, site, title, main)).into_response()
+    }
+}
+
+impl SitePage {
+    /// The address of one of this site's pages: `url("/calls")`.
+    pub fn url(&self, page: &str) -> String {
+        site_url(&self.site, page)
+    }
+
+    pub fn refused(self, cause: &anyhow::Error) -> Self {
+        Self { page: self.page.refused(cause), ..self }
+    }
+
+    /// The whole page, with `lead` as the sentence under its title.
+    pub fn render(&self, title: &str, lead: &str, body: Markup) -> Response {
+        self.page.render_in(Some(&self.site), title, lead, body)
+    }
+}
+
+pub fn site_url(site: &Site, page: &str) -> String {
+    format!("/admin/sites/{}{page}", site.id)
+}
