@@ -41,7 +41,7 @@ fn shift(c: char, from: char, to: char) -> char {
 
 /// The form in which a folded word is indexed: no accents or Arabic vowel marks, simplified
 /// Chinese characters, katakana for hiragana.
-pub(crate) fn plain(word: &str) -> String {
+pub fn plain(word: &str) -> String {
     if word.is_ascii() {
         return word.to_owned();
     }

@@ -31,6 +31,6 @@ pub use crawl::{
     Fetch, Fetched, MAX_CRAWL_BYTES, MAX_CRAWL_PAGES, MAX_CRAWL_REQUESTS, MAX_CRAWL_TIME,
     MAX_PAGE_TEXT_BYTES, MAX_REQUEST_TIME, MAX_RESPONSE_BYTES, MAX_SITEMAPS, Progress, ROBOTS_AGENT, crawl,
 };
-pub use fold::fold;
+pub use fold::{fold, plain};
 pub use help::{MAX_FILE_BYTES, MAX_PASSAGE_CHARS, Page, Passage, passages, read_page};
 pub use index::{Document, Hit, Index, MAX_QUERY_CHARS, WORTH_SHOWING};

@@ -138,3 +138,50 @@ CREATE TABLE unanswered (
     PRIMARY KEY (conversation_id, turn)
 );
 CREATE INDEX unanswered_by_site ON unanswered (site_id, at);
+
+-- The conversations that are in the inbox.
+CREATE TABLE threads (
+    conversation_id TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE,
+    site_id TEXT NOT NULL,
+    -- unread, read or closed.
+    state TEXT NOT NULL,
+    -- away, awaited or joined: a copy of the conversation's memory, for lists.
+    person TEXT NOT NULL,
+    -- When waiting or a takeover ends by itself; zero while the person is away.
+    lapses_at BIGINT NOT NULL,
+    updated_at BIGINT NOT NULL
+);
+CREATE INDEX threads_by_site ON threads (site_id, state, updated_at);
+CREATE INDEX threads_live ON threads (lapses_at) WHERE lapses_at > 0;
+
+-- What shoppers have left for a person.
+CREATE TABLE requests (
+    id TEXT PRIMARY KEY,
+    conversation_id TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+    site_id TEXT NOT NULL,
+    source TEXT NOT NULL,
+    name TEXT NOT NULL,
+    email TEXT NOT NULL,
+    phone TEXT NOT NULL,
+    message TEXT NOT NULL,
+    page TEXT NOT NULL,
+    at BIGINT NOT NULL
+);
+CREATE INDEX requests_by_conversation ON requests (conversation_id, at);
+CREATE INDEX requests_by_site ON requests (site_id, source, at);
+
+-- The webhook's queue. A payload is built from its request for each attempt, and never stored.
+CREATE TABLE deliveries (
+    request_id TEXT PRIMARY KEY REFERENCES requests ON DELETE CASCADE,
+    site_id TEXT NOT NULL,
+    -- pending, delivered or failed.
+    state TEXT NOT NULL,
+    attempts BIGINT NOT NULL,
+    -- The next attempt; zero unless pending.
+    due_at BIGINT NOT NULL,
+    -- Why the last attempt failed.
+    cause TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX deliveries_due ON deliveries (due_at) WHERE due_at > 0;
+CREATE INDEX deliveries_by_site ON deliveries (site_id, created_at);

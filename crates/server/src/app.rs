@@ -9,7 +9,7 @@ use webnav_model::Model;
 use crate::api::Limits;
 use crate::assistant::ModelLink;
 use crate::config::Config;
-use crate::conversation::Rooms;
+use crate::conversation::{Lobby, Rooms};
 use crate::keys::Keys;
 use crate::site::Sites;
 use crate::store::Store;
@@ -25,6 +25,7 @@ pub struct Shared {
     pub model: Option<ModelLink>,
     pub sites: Sites,
     pub rooms: Rooms,
+    pub lobby: Lobby,
     pub limits: Limits,
 }
 
@@ -57,6 +58,7 @@ impl App {
             model,
             sites: Sites::default(),
             rooms: Rooms::default(),
+            lobby: Lobby::default(),
             limits: Limits::new(&config),
             config,
         })))

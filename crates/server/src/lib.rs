@@ -10,6 +10,7 @@ pub mod cli;
 mod clock;
 mod config;
 mod conversation;
+mod inbox;
 mod keys;
 mod server;
 mod site;

@@ -42,6 +42,7 @@ pub async fn serve(
         ended = &mut requests => return Ok(ended??),
         () = stop => {}
         () = conversation::watch_turns(app.clone()) => {}
+        () = crate::inbox::watch(app.clone()) => {}
         () = tidy(&app) => {}
     }
     let _ = stopping.send(());

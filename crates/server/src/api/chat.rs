@@ -127,9 +127,13 @@ fn read_visit(body: &ChatRequest, conversation_id: String, lang: Lang) -> Result
     let (token, user) = (user_token(&body.token)?, body.user.clone());
     Ok(Visit {
         caller: Caller { asker: Asker::Button, conversation_id, lang, token, user, agent: None },
-        page: body.page.chars().take_while(|letter| !"?#\n".contains(*letter)).take(MAX_PAGE_CHARS).collect(),
+        page: page_address(&body.page),
         context: body.context.replace('\n', " "),
     })
+}
+
+pub(super) fn page_address(page: &str) -> String {
+    page.chars().take_while(|letter| !"?#\n".contains(*letter)).take(MAX_PAGE_CHARS).collect()
 }
 
 pub fn user_token(token: &str) -> Result<Option<SecretString>, Refused> {
@@ -166,16 +170,8 @@ pub async fn stop(
     headers: HeaderMap,
     Body(body): Body<ChatRequest>,
 ) -> Result<Json<Value>, Refused> {
-    stop_turn(&app, &named_conversation(&app, address, &headers, &body).await?).await?;
+    app.stop_turn(&named_conversation(&app, address, &headers, &body).await?).await?;
     Ok(Json(json!({})))
-}
-
-async fn stop_turn(app: &App, conversation: &Conversation) -> anyhow::Result<()> {
-    if conversation.is_busy() {
-        app.rooms.stop(&conversation.id, conversation.turn);
-        app.store.ask_to_stop(&conversation.id, conversation.turn).await?;
-    }
-    Ok(())
 }
 
 /// Waits for a write that is on its way, so that the call log still learns how it ended.
@@ -189,7 +185,7 @@ pub async fn forget(
     let give_up_at = Instant::now() + app.config.write_timeout() * 2;
     let forgetting = tokio::spawn(async move {
         while let Some(conversation) = app.store.conversation(&site_id, &id).await? {
-            stop_turn(&app, &conversation).await?;
+            app.stop_turn(&conversation).await?;
             if app.store.forget_conversation(&id).await? {
                 break;
             } else if Instant::now() > give_up_at {

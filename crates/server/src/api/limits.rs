@@ -11,12 +11,14 @@ use super::client_address::ClientAddress;
 use super::refusal::Refused;
 use crate::config::Config;
 
-/// What a request costs. A typed message may reach the model, so it costs the most.
+/// What a request costs. A typed message may reach the model, so it costs more than a press.
 #[derive(Clone, Copy)]
 pub enum Cost {
     Look = 1,
     Choice = 2,
     Message = 10,
+    /// A person has to read it.
+    Lead = 60,
 }
 
 /// Cost each minute: 20 messages or 100 presses.

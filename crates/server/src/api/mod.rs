@@ -3,6 +3,7 @@
 mod body;
 mod chat;
 mod client_address;
+mod lead;
 mod limits;
 mod profile;
 mod refusal;
@@ -22,6 +23,7 @@ pub fn routes() -> Router<App> {
         .route("/v1/site", get(profile::profile))
         .route("/v1/preview", post(profile::preview).options(preflight))
         .route("/v1/chat", post(chat::chat).options(preflight))
+        .route("/v1/lead", post(lead::lead).options(preflight))
         .route("/v1/stop", post(chat::stop).options(preflight))
         .route("/v1/forget", post(chat::forget).options(preflight))
         .layer(DefaultBodyLimit::max(body::MAX_BYTES))

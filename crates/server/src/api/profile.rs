@@ -17,6 +17,7 @@ use super::limits::Cost;
 use super::refusal::Refused;
 use crate::app::App;
 use crate::conversation::menu;
+use crate::store::inbox::Person;
 
 /// A shop that is slow to list its tools does not keep the panel from opening.
 const WAIT_FOR_TOOLS: Duration = Duration::from_secs(2);
@@ -63,7 +64,7 @@ pub async fn profile(
         rtl: lang.rtl(),
         ai: app.model.is_some(),
         contact_url: settings.contact_url.clone(),
-        menu: settings.starters.iter().map(starter).chain(menu(&site, strings)).collect(),
+        menu: settings.starters.iter().map(starter).chain(menu(&site, Person::Away, strings)).collect(),
         strings: strings.widget(),
     }))
 }

@@ -21,6 +21,9 @@ const TOOLS_SHOWN: usize = 3;
 const NEARLY_AS_GOOD: f32 = 0.75;
 
 pub(super) async fn answer(turn: &mut Turn, text: &str) -> Result<()> {
+    if crate::inbox::asks_for_person(text) {
+        return crate::inbox::press(turn).await;
+    }
     let (site, lang) = (turn.site.clone(), turn.visit.caller.lang);
     let strings = site.strings(lang);
     let catalogue = turn.app.catalogue(&site).await;

@@ -17,6 +17,9 @@ use crate::clock;
 use crate::conversation::{Action, Turn};
 
 pub async fn answer(turn: &mut Turn, text: &str) -> Result<()> {
+    if crate::inbox::takeover::passes_message_on(turn) {
+        return Ok(());
+    }
     let app = turn.app.clone();
     let Some(link) = &app.model else { return guided::answer(turn, text).await };
     let budget_left = i64::from(turn.site.settings.daily_tokens)

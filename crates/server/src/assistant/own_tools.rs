@@ -21,6 +21,7 @@ const DESCRIPTION_CHARS: usize = 160;
 pub(super) enum OwnTool {
     SearchProducts,
     SearchHelp,
+    AskForPerson,
 }
 
 pub(super) fn offer(site: &Site) -> Tools {
@@ -34,7 +35,11 @@ pub(super) fn offer(site: &Site) -> Tools {
 
 impl OwnTool {
     fn all(site: &Site) -> impl Iterator<Item = Self> {
-        site.tools.get(LIST_PRODUCTS).map(|_| Self::SearchProducts).into_iter().chain([Self::SearchHelp])
+        site.tools
+            .get(LIST_PRODUCTS)
+            .map(|_| Self::SearchProducts)
+            .into_iter()
+            .chain([Self::SearchHelp, Self::AskForPerson])
     }
 
     pub(super) fn named(name: &str, site: &Site) -> Option<Self> {
@@ -48,6 +53,7 @@ impl OwnTool {
         let mut name = match self {
             Self::SearchProducts => "search_products",
             Self::SearchHelp => "search_help",
+            Self::AskForPerson => "ask_for_person",
         }
         .to_owned();
         while site.tools.offered(&name).is_some() {
@@ -58,6 +64,12 @@ impl OwnTool {
 
     fn spec(self, site: &Site) -> ToolSpec {
         let description = match self {
+            Self::AskForPerson => {
+                let description = "Shows the shop's contact details and a form that reaches its staff. \
+                                   Call it when the shopper wants a person.";
+                let schema = json!({ "type": "object", "properties": {} });
+                return ToolSpec { name: self.name(site), description: description.to_owned(), schema };
+            }
             Self::SearchProducts => {
                 "Finds products in the catalogue, with their SKUs and prices. An empty query lists some."
             }
@@ -83,6 +95,7 @@ impl OwnTool {
     ) -> Result<Shown> {
         let query = arguments["query"].as_str().unwrap_or_default().trim();
         match self {
+            Self::AskForPerson => return crate::inbox::offer(turn, tell).await.map(|()| Shown::Question),
             Self::SearchProducts => return search_products(turn, query, tell).await,
             Self::SearchHelp => {
                 let found = search_help(turn, query, sources).await?;

@@ -67,6 +67,8 @@ fn brand(record: &mut Record) {
     settings.starters = shop::STARTERS.iter().map(ToString::to_string).collect();
     settings.currency = shop::CURRENCY.to_owned();
     settings.contact_url = shop::CONTACT_PATH.to_owned();
+    settings.contact_email = "hello@fellwick.example".to_owned();
+    settings.contact_hours = "Monday to Friday, 9:00 to 17:00 Eastern Time".to_owned();
     settings.actions.enabled = true;
 }
 

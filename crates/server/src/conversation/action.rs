@@ -45,6 +45,10 @@ pub enum Action {
     Resume,
     /// Answers the last message again.
     Retry,
+    /// Shows the shop's contact details and the form that reaches a person.
+    Person,
+    SendToPerson,
+    LeavePerson,
 }
 
 impl Action {

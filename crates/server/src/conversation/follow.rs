@@ -7,10 +7,11 @@ use anyhow::Result;
 use bytes::Bytes;
 use futures_util::Stream;
 use tokio::sync::mpsc::Receiver;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, timeout};
 use webnav_cards::strings::Lang;
 use webnav_protocol::{Event, State};
 
+use super::lobby::Seat;
 use super::menu;
 use super::room::Frame;
 use crate::app::App;
@@ -20,6 +21,8 @@ use crate::site::Site;
 const KEEP_ALIVE: Duration = Duration::from_secs(15);
 /// How often the store is asked about a turn that runs on another server.
 const POLL: Duration = Duration::from_millis(300);
+/// How often it is asked between turns, while a person is awaited or has joined.
+const IDLE_POLL: Duration = Duration::from_secs(2);
 
 pub struct Follower {
     app: App,
@@ -29,6 +32,8 @@ pub struct Follower {
     /// The highest revision sent.
     revision: u32,
     room: Option<Receiver<Frame>>,
+    /// Taken at the first wait outside a room, which most streams never have.
+    seat: Option<Seat>,
     /// The last state read from the store.
     state: Option<State>,
     unsent: Vec<u8>,
@@ -38,7 +43,7 @@ pub struct Follower {
 
 impl Follower {
     pub fn new(app: App, site: Arc<Site>, conversation_id: String, lang: Lang, revision: u32) -> Self {
-        let (room, state, unsent) = Default::default();
+        let (room, seat, state, unsent) = Default::default();
         Self {
             app,
             site,
@@ -46,6 +51,7 @@ impl Follower {
             lang,
             revision,
             room,
+            seat,
             state,
             unsent,
             is_behind: true,
@@ -98,7 +104,13 @@ impl Follower {
     async fn wait(&mut self) {
         let Some(room) = &mut self.room else {
             self.is_behind = true;
-            return sleep(POLL).await;
+            let is_busy = self.state.as_ref().is_some_and(|state| state.busy);
+            match &mut self.seat {
+                Some(seat) => _ = timeout(if is_busy { POLL } else { IDLE_POLL }, seat.woken()).await,
+                // Reads once more at once: a turn may have come before the seat was taken.
+                None => self.seat = Some(self.app.lobby.seat(&self.conversation_id)),
+            }
+            return;
         };
         match timeout(KEEP_ALIVE, room.recv()).await {
             Ok(Some(frame)) => self.queue(frame),

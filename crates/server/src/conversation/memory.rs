@@ -8,6 +8,7 @@ use webnav_protocol::Pair;
 
 use crate::actions::Priced;
 use crate::clock::Millis;
+use crate::inbox::Reaching;
 
 const REMEMBERED_REQUESTS: usize = 16;
 const MAX_KNOWN_VALUES: usize = 16;
@@ -28,6 +29,7 @@ pub struct Memory {
     pub awaiting_login: Option<AwaitingLogin>,
     /// The shopper has been told that guided mode stands in for the model.
     pub knows_model_is_away: bool,
+    pub reaching: Reaching,
 }
 
 /// A call that met a login card.

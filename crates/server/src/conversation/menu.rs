@@ -5,12 +5,15 @@ use webnav_protocol::{Button, Pair, State};
 
 use super::{Action, basket};
 use crate::clock;
+use crate::inbox;
 use crate::site::{CREATE_ORDER, LIST_PRODUCTS, Site, Tool};
 use crate::store::conversations::Conversation;
+use crate::store::inbox::Person;
 
-/// A button for each tool.
-pub fn menu(site: &Site, strings: Strings) -> Vec<Button> {
-    site.tools.enabled().map(|tool| tool_button(site, tool, Vec::new(), strings)).collect()
+/// A button for each tool, then one for a person.
+pub fn menu(site: &Site, person: Person, strings: Strings) -> Vec<Button> {
+    let tools = site.tools.enabled().map(|tool| tool_button(site, tool, Vec::new(), strings));
+    tools.chain([inbox::button(person, strings)]).collect()
 }
 
 pub fn tool_button(site: &Site, tool: &Tool, values: Vec<Pair>, strings: Strings) -> Button {
@@ -29,7 +32,8 @@ pub(super) fn state(site: &Site, lang: Lang, conversation: &Conversation) -> Sta
     let awaits_login = memory.awaiting_login.as_ref().is_some_and(|call| call.expires_at > clock::now());
     State {
         busy: conversation.is_busy(),
-        menu: if conversation.is_busy() { Vec::new() } else { menu(site, strings) },
+        menu: if conversation.is_busy() { Vec::new() } else { menu(site, memory.reaching.person, strings) },
+        live: memory.reaching.person != Person::Away,
         basket: basket::button(&memory.basket, strings),
         on_token: if awaits_login { Action::Resume.encode() } else { String::new() },
         ..State::default()

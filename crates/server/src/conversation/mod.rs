@@ -5,6 +5,7 @@ mod basket;
 mod confirming;
 mod follow;
 mod forms;
+mod lobby;
 mod memory;
 mod menu;
 mod recovery;
@@ -15,6 +16,7 @@ mod turn;
 
 pub use action::Action;
 pub use follow::Follower;
+pub use lobby::Lobby;
 pub use memory::Memory;
 pub use menu::{menu, tool_button};
 pub use recovery::watch_turns;

@@ -3,17 +3,27 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use webnav_cards::strings::Lang;
 
-use super::{Turn, Visit, confirming};
-use crate::actions::gate::Caller;
+use super::{Turn, confirming};
 use crate::actions::{Answer, code};
 use crate::app::App;
 use crate::clock;
 use crate::store::calls;
 use crate::store::confirmations::Stage;
+use crate::store::conversations::Conversation;
 
 const EVERY: Duration = Duration::from_secs(1);
+
+impl App {
+    /// Asks the running turn to stop, on whichever server it runs.
+    pub async fn stop_turn(&self, conversation: &Conversation) -> Result<()> {
+        if conversation.is_busy() {
+            self.rooms.stop(&conversation.id, conversation.turn);
+            self.store.ask_to_stop(&conversation.id, conversation.turn).await?;
+        }
+        Ok(())
+    }
+}
 
 pub async fn watch_turns(app: App) {
     loop {
@@ -34,9 +44,7 @@ async fn look(app: &App) -> Result<()> {
         let Some(overdue) = conversation.filter(|it| it.is_busy() && it.deadline < clock::now()) else {
             continue;
         };
-        let caller = Caller { conversation_id, lang: Lang::negotiate(&overdue.lang), ..Caller::server() };
-        let visit = Visit { caller, page: String::new(), context: String::new() };
-        let mut turn = Turn::new(app.clone(), site, visit, overdue);
+        let mut turn = Turn::outside(app, &site, overdue);
         if turn.begin().await?.is_some() {
             turn.run(close).await;
         }

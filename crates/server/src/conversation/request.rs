@@ -10,6 +10,7 @@ use super::turn::paragraph;
 use super::{Action, Follower, Turn, Visit, basket, confirming, forms, tools};
 use crate::app::App;
 use crate::assistant;
+use crate::inbox;
 use crate::site::Site;
 use crate::store::conversations::Conversation;
 
@@ -99,6 +100,9 @@ async fn handle(turn: &mut Turn, request: Request) -> Result<()> {
         Action::Cancel(id) => confirming::cancel(turn, &id).await,
         Action::Again(id) => confirming::again(turn, &id, entry).await,
         Action::Resume => tools::resume(turn).await,
+        Action::Person => inbox::press(turn).await,
+        Action::SendToPerson => inbox::submit(turn, entry, &values).await,
+        Action::LeavePerson => inbox::leave(turn),
         Action::Retry => assistant::retry(turn, entry).await,
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use tokio::sync::mpsc::Receiver;
 use webnav_cards::markdown;
-use webnav_cards::strings::Strings;
+use webnav_cards::strings::{Lang, Strings};
 use webnav_model::Message;
 use webnav_protocol::{Card, Entry, Event, Mark, Patch, Speaker, State, Tag};
 
@@ -57,6 +57,25 @@ impl Turn {
         Self { app, site, visit, conversation, room, unsaved, unpublished, history, earlier_entries }
     }
 
+    /// Prepares a turn that no request of the shopper's asked for.
+    pub fn outside(app: &App, site: &Arc<Site>, conversation: Conversation) -> Self {
+        let (conversation_id, lang) = (conversation.id.clone(), Lang::negotiate(&conversation.lang));
+        let caller = Caller { conversation_id, lang, ..Caller::server() };
+        let visit = Visit { caller, page: String::new(), context: String::new() };
+        Self::new(app.clone(), site.clone(), visit, conversation)
+    }
+
+    /// Stores the changes so far as the whole turn, so that the conversation is never busy. False if it
+    /// was not idle, or another turn got there first.
+    pub async fn commit(mut self) -> Result<bool> {
+        self.conversation.turn += 1;
+        let statements =
+            [self.conversation.begin(0, clock::now())].into_iter().chain(self.unsaved.drain(..)).collect();
+        let is_stored = self.app.store.write(statements).await?;
+        self.app.lobby.wake(&self.conversation.id);
+        Ok(is_stored)
+    }
+
     /// Takes the conversation and stores the changes so far. None if another turn got there first;
     /// otherwise this turn's events from the first.
     pub async fn begin(&mut self) -> Result<Option<Receiver<Frame>>> {
@@ -71,6 +90,7 @@ impl Turn {
         }
         let room = self.app.rooms.open(&self.conversation.id, self.conversation.turn);
         let events = room.join();
+        self.app.lobby.wake(&self.conversation.id);
         self.room = Some(room);
         self.publish_saved();
         self.set_status(String::new());

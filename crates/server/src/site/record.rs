@@ -46,6 +46,8 @@ pub struct Secrets {
     pub auth_headers: BTreeMap<String, String>,
     /// The seed of the site's Ed25519 key.
     pub identity: [u8; 32],
+    /// Signs the webhook.
+    pub webhook: [u8; 32],
 }
 
 impl Record {
@@ -55,7 +57,11 @@ impl Record {
             version: 0,
             origins: Vec::new(),
             settings: Settings::default(),
-            secrets: Secrets { auth_headers: BTreeMap::new(), identity: random_bytes() },
+            secrets: Secrets {
+                auth_headers: BTreeMap::new(),
+                identity: random_bytes(),
+                webhook: random_bytes(),
+            },
             discovery: None,
         }
     }
@@ -143,6 +149,7 @@ impl Record {
         ensure!(!origins.is_empty(), "a site needs at least one address");
         self.origins = origins;
         self.tidy_actions()?;
+        crate::inbox::tidy_settings(&mut self.settings)?;
         self.tidy_appearance()
     }
 

@@ -22,6 +22,12 @@ pub struct Settings {
     pub theme: Theme,
     /// Where a shopper can reach the shop when the assistant cannot help.
     pub contact_url: String,
+    pub contact_email: String,
+    pub contact_phone: String,
+    /// When a person answers, in the merchant's words.
+    pub contact_hours: String,
+    /// Where new requests for a person are announced; nowhere when empty.
+    pub webhook_url: String,
     /// For prices that name no currency; they show as bare numbers when this is empty too.
     pub currency: String,
     pub strings: Replacements,
@@ -42,6 +48,10 @@ impl Default for Settings {
             accent: "#3451d1".to_owned(),
             theme: Theme::Auto,
             contact_url: String::new(),
+            contact_email: String::new(),
+            contact_phone: String::new(),
+            contact_hours: String::new(),
+            webhook_url: String::new(),
             currency: String::new(),
             strings: Replacements::new(),
             instructions: String::new(),

@@ -11,6 +11,8 @@ named! {
         Widget = "widget",
         /// The signed channel.
         Agent = "agent",
+        /// Holds a lead that came without a conversation.
+        Lead = "lead",
     }
 }
 

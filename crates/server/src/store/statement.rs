@@ -58,8 +58,8 @@ pub(super) use sql;
 /// Declares an enum that is stored as the given names.
 macro_rules! named {
     ($(#[$doc:meta])* $enum:ident { $($(#[$variant_doc:meta])* $variant:ident = $name:literal,)* }) => {
-        $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        $(#[$doc])*
         pub enum $enum {
             $($(#[$variant_doc])* $variant,)*
         }

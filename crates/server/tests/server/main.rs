@@ -6,4 +6,5 @@ mod support;
 
 mod dashboard_access;
 mod guided_purchase;
+mod leads;
 mod two_servers;
