@@ -1,5 +1,13 @@
 -- One schema for SQLite and PostgreSQL: only TEXT and BIGINT, never NULL. Times are Unix milliseconds.
 
+-- One row.
+CREATE TABLE installation (
+    -- A keyed hash that tells whether a master key is this database's.
+    key_check TEXT PRIMARY KEY,
+    -- Written by /healthz, to learn whether writes work.
+    probed_at BIGINT NOT NULL
+);
+
 CREATE TABLE sites (
     id TEXT PRIMARY KEY,
     -- Grows with every change, so that each server sees when its copy is stale.
@@ -109,6 +117,7 @@ CREATE TABLE calls (
 );
 CREATE INDEX calls_by_site ON calls (site_id, at);
 CREATE INDEX calls_by_conversation ON calls (conversation_id);
+CREATE INDEX calls_loose ON calls (site_id, at) WHERE conversation_id = '' AND arguments <> '';
 
 CREATE TABLE token_use (
     site_id TEXT NOT NULL REFERENCES sites ON DELETE CASCADE,

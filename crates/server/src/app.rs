@@ -11,6 +11,7 @@ use crate::assistant::ModelLink;
 use crate::config::Config;
 use crate::conversation::{Lobby, Rooms};
 use crate::keys::Keys;
+use crate::operations::Operations;
 use crate::site::Sites;
 use crate::store::Store;
 
@@ -27,6 +28,7 @@ pub struct Shared {
     pub rooms: Rooms,
     pub lobby: Lobby,
     pub limits: Limits,
+    pub operations: Operations,
 }
 
 impl std::ops::Deref for App {
@@ -44,22 +46,17 @@ impl App {
             .as_deref()
             .map(|spec| Model::new(spec, config.model_url.as_deref(), config.model_key.clone()));
         let model = model.transpose().context("cannot use WEBNAV_MODEL")?.map(ModelLink::new);
-        if config.database_url.is_none() {
-            let mut folder = std::fs::DirBuilder::new();
-            #[cfg(unix)]
-            std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-            let made = folder.recursive(true).create(&config.data_dir);
-            made.with_context(|| format!("cannot make the data folder {}", config.data_dir.display()))?;
-        }
+        let (store, keys) = Store::open(&config).await?;
         Ok(Self(Arc::new(Shared {
-            keys: Keys::load(&config)?,
-            store: Store::open(&config).await?,
+            keys,
+            store,
             outbound: Outbound::new(config.guard.clone()),
             model,
             sites: Sites::default(),
             rooms: Rooms::default(),
             lobby: Lobby::default(),
             limits: Limits::new(&config),
+            operations: Operations::default(),
             config,
         })))
     }

@@ -12,6 +12,8 @@ use secrecy::SecretString;
 use url::Url;
 use webnav_mcp::GuardPolicy;
 
+use crate::operations::logging::Logging;
+
 pub struct Config {
     /// `WEBNAV_LISTEN`; `127.0.0.1:8080` when unset.
     pub listen: SocketAddr,
@@ -39,6 +41,13 @@ pub struct Config {
     pub guard: GuardPolicy,
     /// `WEBNAV_RATE_LIMITS`; on when unset.
     pub rate_limits: bool,
+    /// `WEBNAV_CLIENT_TIMEOUT`: how long a client may idle, or take to send or to read; when unset 75 seconds,
+    /// which outlasts the minute for which most proxies keep a connection.
+    pub client_timeout: Duration,
+    /// `WEBNAV_LOG`; text from the level `info` when unset.
+    pub logging: Logging,
+    /// `WEBNAV_METRICS_TOKEN`; `/metrics` is off when unset.
+    pub metrics_token: Option<SecretString>,
 }
 
 impl Config {
@@ -71,6 +80,9 @@ impl Config {
                 allow_insecure: env.parsed("ACTIONS_ALLOW_INSECURE", switch)?.unwrap_or(false),
             },
             rate_limits: env.parsed("WEBNAV_RATE_LIMITS", switch)?.unwrap_or(true),
+            client_timeout: env.parsed("WEBNAV_CLIENT_TIMEOUT", seconds)?.unwrap_or(Duration::from_secs(75)),
+            logging: env.parsed("WEBNAV_LOG", Logging::parse)?.unwrap_or_default(),
+            metrics_token: env.text("WEBNAV_METRICS_TOKEN").map(Into::into),
         })
     }
 
@@ -154,6 +166,7 @@ mod tests {
     fn a_bad_value_is_named_with_its_variable() {
         for (name, value) in [
             ("WEBNAV_LISTEN", "8080"),
+            ("WEBNAV_LOG", "loud"),
             ("WEBNAV_MCP_TIMEOUT", "-1"),
             ("WEBNAV_MCP_TIMEOUT", "NaN"),
             ("WEBNAV_TRUSTED_PROXIES", "10.0.0.1, nginx"),

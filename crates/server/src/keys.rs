@@ -24,18 +24,36 @@ pub struct Keys {
 }
 
 impl Keys {
-    pub fn load(config: &Config) -> Result<Self> {
-        match &config.master_key {
-            Some(key) => Self::new(key),
-            None => {
-                ensure!(
-                    config.database_url.is_none(),
-                    "PostgreSQL needs WEBNAV_MASTER_KEY, the same on every server: `openssl rand -hex 32` makes one"
-                );
-                let file = config.data_dir.join(MASTER_KEY_FILE);
-                Self::new(&read_or_generate(&file).with_context(|| format!("cannot use {}", file.display()))?)
-            }
+    /// From `WEBNAV_MASTER_KEY` or the data folder. None if neither has one.
+    pub fn find(config: &Config) -> Result<Option<Self>> {
+        if let Some(key) = &config.master_key {
+            return Self::new(key).map(Some);
         }
+        ensure!(
+            config.database_url.is_none(),
+            "PostgreSQL needs WEBNAV_MASTER_KEY, the same on every server: `openssl rand -hex 32` makes one"
+        );
+        let file = config.data_dir.join(MASTER_KEY_FILE);
+        let read = match std::fs::read_to_string(&file) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            read => read.map_err(Into::into).and_then(|key| Self::new(&key.into())),
+        };
+        read.map(Some).with_context(|| format!("cannot use {}", file.display()))
+    }
+
+    /// Makes a key in the data folder. Its file appears whole or not at all, and only its owner can read it.
+    pub fn generate(config: &Config) -> Result<Self> {
+        let key = URL_SAFE_NO_PAD.encode(random_bytes::<32>());
+        let file = config.data_dir.join(MASTER_KEY_FILE);
+        let write = || {
+            let mut draft = tempfile::NamedTempFile::new_in(&config.data_dir)?;
+            writeln!(draft, "{key}")?;
+            draft.as_file().sync_all()?;
+            draft.persist_noclobber(&file)?;
+            sync_folder(&config.data_dir)
+        };
+        write().with_context(|| format!("cannot write {}", file.display()))?;
+        Self::new(&key.into())
     }
 
     fn new(master: &SecretString) -> Result<Self> {
@@ -78,19 +96,9 @@ fn digest(hasher: &Hmac<Sha256>, purpose: &str, parts: &[&str]) -> [u8; 32] {
     hasher.finalize().into_bytes().into()
 }
 
-fn read_or_generate(path: &Path) -> std::io::Result<SecretString> {
-    let mut options = std::fs::OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    match options.write(true).create_new(true).open(path) {
-        Ok(mut file) => {
-            writeln!(file, "{}", URL_SAFE_NO_PAD.encode(random_bytes::<32>()))?;
-            file.sync_all()?;
-        }
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-        Err(error) => return Err(error),
-    }
-    std::fs::read_to_string(path).map(Into::into)
+/// Makes the names in a folder outlive a power cut.
+pub fn sync_folder(folder: &Path) -> std::io::Result<()> {
+    if cfg!(unix) { std::fs::File::open(folder)?.sync_all() } else { Ok(()) }
 }
 
 pub fn random_bytes<const N: usize>() -> [u8; N] {

@@ -12,6 +12,7 @@ mod config;
 mod conversation;
 mod inbox;
 mod keys;
+mod operations;
 mod server;
 mod site;
 mod store;

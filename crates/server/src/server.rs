@@ -5,62 +5,47 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use axum::Router;
-use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
-use tokio::time::{Instant, sleep};
+use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
 
 use crate::app::App;
+use crate::operations::{self, connections, retention, stopping};
 use crate::{admin, api, assets, conversation};
 
 const TIDY_EVERY: Duration = Duration::from_secs(60);
 const MCP_SESSION_IDLE: Duration = Duration::from_secs(30 * 60);
 
 pub fn router(app: App) -> Router {
-    Router::new().merge(assets::routes()).merge(api::routes()).merge(admin::routes(&app)).with_state(app)
+    Router::new()
+        .merge(assets::routes())
+        .merge(api::routes())
+        .merge(admin::routes(&app))
+        .merge(operations::routes())
+        .with_state(app)
 }
 
-pub async fn listen(address: SocketAddr, setting: &str) -> Result<TcpListener> {
-    TcpListener::bind(address)
-        .await
+pub fn listen(address: SocketAddr, setting: &str) -> Result<TcpListener> {
+    connections::bind(address)
         .with_context(|| format!("cannot listen on {address}: choose another with {setting}"))
 }
 
-/// Serves until `stop` resolves.
-pub async fn serve(
-    app: App,
-    listener: TcpListener,
-    stop: impl Future<Output = ()> + Send + 'static,
-) -> Result<()> {
-    // Tokens are small writes, which Nagle's algorithm would hold back.
-    let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
-    let service = router(app.clone()).into_make_service_with_connect_info::<SocketAddr>();
-    let (stopping, stopped) = tokio::sync::oneshot::channel();
-    let mut requests = tokio::spawn(
-        axum::serve(listener, service).with_graceful_shutdown(async { _ = stopped.await }).into_future(),
-    );
+/// Serves until Ctrl-C or SIGTERM.
+pub async fn serve(app: App, listener: TcpListener) {
+    let (close, closing) = watch::channel(());
+    tokio::spawn(connections::accept(listener, router(app.clone()), app.config.client_timeout, closing));
     tokio::select! {
-        ended = &mut requests => return Ok(ended??),
-        () = stop => {}
+        () = stopping::signal() => {}
         () = conversation::watch_turns(app.clone()) => {}
         () = crate::inbox::watch(app.clone()) => {}
+        () = retention::keep(&app) => {}
         () = tidy(&app) => {}
     }
-    let _ = stopping.send(());
-    finish_turns(&app).await;
+    app.operations.stopping.begin();
+    close.send_replace(());
+    stopping::finish(&app).await;
     // Time for the last events to leave. Streams that wait for more resume on another server.
-    let _ = tokio::time::timeout(Duration::from_millis(500), &mut requests).await;
-    requests.abort();
-    Ok(())
-}
-
-async fn finish_turns(app: &App) {
-    let give_up_at = Instant::now() + app.config.write_timeout() + Duration::from_secs(5);
-    if app.rooms.running() > 0 {
-        tracing::info!(turns = app.rooms.running(), "stopping once the running turns have ended");
-    }
-    while app.rooms.running() > 0 && Instant::now() < give_up_at {
-        sleep(Duration::from_millis(50)).await;
-    }
+    let _ = timeout(Duration::from_millis(500), close.closed()).await;
 }
 
 async fn tidy(app: &App) {
@@ -71,16 +56,4 @@ async fn tidy(app: &App) {
             tokio::spawn(async move { connection.client.close_idle(MCP_SESSION_IDLE).await });
         }
     }
-}
-
-/// Resolves on Ctrl-C or, on Unix, SIGTERM.
-pub async fn stop_signal() {
-    #[cfg(unix)]
-    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
-        return tokio::select! {
-            _ = terminate.recv() => {}
-            _ = tokio::signal::ctrl_c() => {}
-        };
-    }
-    let _ = tokio::signal::ctrl_c().await;
 }

@@ -18,8 +18,9 @@ use super::{AGENT_HEADER, IDEMPOTENCY_HEADER, Proposal, order};
 use crate::app::App;
 use crate::clock;
 use crate::keys::{Keys, random_id};
+use crate::operations::metrics::METRICS;
 use crate::site::{LIST_PRODUCTS, Record, Site, Tool};
-use crate::store::calls::{self, Asker, Call, Outcome};
+use crate::store::calls::{Asker, Call, Outcome};
 use crate::store::confirmations::Claimed;
 
 pub const MAX_ARGUMENT_BYTES: usize = 32 * 1024;
@@ -295,7 +296,8 @@ async fn log(app: &App, entry: Call, answer: &Answer, took: Duration) {
     if call.is_write {
         tracing::info!(site = call.site_id, id = call.id, tool = ?call.tool, outcome, ?code, "write");
     }
-    if let Err(error) = app.store.write(vec![calls::put(&call)]).await {
+    METRICS.count_call(call.is_write, call.outcome, took);
+    if let Err(error) = app.store.log_call(&call).await {
         tracing::error!(site = call.site_id, tool = ?call.tool, outcome, "cannot log a call: {error:#}");
     }
 }

@@ -187,6 +187,7 @@ pub async fn forget(
         while let Some(conversation) = app.store.conversation(&site_id, &id).await? {
             app.stop_turn(&conversation).await?;
             if app.store.forget_conversation(&id).await? {
+                app.operations.deletions.note();
                 break;
             } else if Instant::now() > give_up_at {
                 return Err(Refused::busy());

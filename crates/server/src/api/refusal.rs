@@ -6,6 +6,8 @@ use http::{StatusCode, header};
 use webnav_cards::strings::{Lang, Replacements, Strings};
 use webnav_protocol::{Refusal, code};
 
+use crate::operations::stopping::IsStopping;
+
 pub struct Refused {
     status: StatusCode,
     code: &'static str,
@@ -59,6 +61,14 @@ impl Refused {
 
 impl From<anyhow::Error> for Refused {
     fn from(error: anyhow::Error) -> Self {
+        if error.is::<IsStopping>() {
+            return Self::new(
+                StatusCode::SERVICE_UNAVAILABLE,
+                code::UNAVAILABLE,
+                "chat.unavailable",
+                error.to_string(),
+            );
+        }
         tracing::error!("cannot serve a request: {error:#}");
         let detail = "the server could not use its database; its log has the cause";
         Self::new(StatusCode::SERVICE_UNAVAILABLE, code::UNAVAILABLE, "chat.unavailable", detail)

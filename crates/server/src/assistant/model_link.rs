@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use webnav_model::Model;
 
 use crate::clock::{self, Millis, SECOND};
+use crate::operations::metrics::METRICS;
 
 const FAILURES_BEFORE_REST: u32 = 3;
 const REST: Millis = 20 * SECOND;
@@ -32,6 +33,7 @@ impl ModelLink {
 
     pub(super) fn failed(&self, cause: &str) {
         tracing::warn!(model = self.model.name(), ?cause, "the model did not answer, so guided mode does");
+        METRICS.model_failures.inc();
         let mut failures = self.failures.lock().unwrap();
         *failures = (failures.0.saturating_add(1), clock::now());
     }

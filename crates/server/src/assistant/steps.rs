@@ -10,6 +10,7 @@ use super::reply::{self, End};
 use super::{ModelLink, prompt};
 use crate::clock;
 use crate::conversation::{self, Asked, Shown, Turn};
+use crate::operations::metrics::METRICS;
 use crate::store::calls::Asker;
 use crate::store::token_use;
 
@@ -43,6 +44,7 @@ pub(super) async fn converse(turn: &mut Turn, link: &ModelLink, mut budget_left:
             ),
         };
         budget_left -= tokens;
+        METRICS.model_tokens.inc_by(tokens as u64);
         turn.also(token_use::add(&site.id, tokens, clock::now()));
         let has_spoken = !reply.text.trim().is_empty();
         if has_spoken || !calls.is_empty() {
@@ -79,7 +81,11 @@ pub(super) async fn converse(turn: &mut Turn, link: &ModelLink, mut budget_left:
 }
 
 fn stopped(turn: &mut Turn) -> Ended {
-    turn.offer_retry("chat.stopped");
+    turn.offer_retry(if turn.app.operations.stopping.has_begun() {
+        "chat.interrupted"
+    } else {
+        "chat.stopped"
+    });
     Ended::Answered
 }
 

@@ -11,8 +11,8 @@ use crate::site::Record;
 use crate::store::help::{HelpPage, Source};
 
 pub async fn run(mut config: Config, shop_port: u16) -> Result<()> {
-    let listener = super::listen(&mut config).await?;
-    let shop_listener = server::listen(([127, 0, 0, 1], shop_port).into(), "--shop-port").await?;
+    let listener = super::listen(&mut config)?;
+    let shop_listener = server::listen(([127, 0, 0, 1], shop_port).into(), "--shop-port")?;
     let shop_port = shop_listener.local_addr()?.port();
     let (shop_url, by_number) =
         (format!("http://localhost:{shop_port}"), format!("http://127.0.0.1:{shop_port}"));
@@ -55,7 +55,8 @@ pub async fn run(mut config: Config, shop_port: u16) -> Result<()> {
 
     super::announce(&app).await?;
     println!("Shop:      {shop_url}");
-    server::serve(app, listener, server::stop_signal()).await
+    server::serve(app, listener).await;
+    Ok(())
 }
 
 fn brand(record: &mut Record) {

@@ -1,6 +1,7 @@
 //! The `webnav` command.
 
 mod admin;
+mod backup;
 mod demo;
 mod probe;
 mod site;
@@ -33,42 +34,62 @@ enum Command {
     Admin(admin::Command),
     /// Test the connection to an MCP server
     Probe(probe::Options),
+    /// Copy the database into a new folder, while the server runs or not
+    Backup { path: std::path::PathBuf },
 }
 
 pub async fn run() -> Result<ExitCode> {
     let command = Command::parse();
     let config = Config::from_env()?;
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).init();
+    config.logging.start();
     match command {
         Command::Demo { shop_port } => demo::run(config, shop_port).await?,
         Command::Serve => serve(config).await?,
         Command::Site(command) => site::run(&open(config).await?, command).await?,
         Command::Admin(command) => admin::run(&open(config).await?, command).await?,
+        Command::Backup { path } => backup::run(&config, &path).await?,
         Command::Probe(options) => return probe::run(config, options).await,
     }
     Ok(ExitCode::SUCCESS)
 }
 
-async fn open(config: Config) -> Result<App> {
+fn name_the_data(config: &Config) {
     match config.database_url {
         Some(_) => eprintln!("Data:      PostgreSQL, at WEBNAV_DATABASE_URL"),
         None => eprintln!("Data:      {}", config.data_dir.display()),
     }
+}
+
+async fn open(config: Config) -> Result<App> {
+    name_the_data(&config);
     App::open(config).await
 }
 
 /// Listens before anything is set up, so that port 0 has become a real one by then.
-async fn listen(config: &mut Config) -> Result<tokio::net::TcpListener> {
-    let listener = server::listen(config.listen, "WEBNAV_LISTEN").await?;
+fn listen(config: &mut Config) -> Result<tokio::net::TcpListener> {
+    let listener = server::listen(config.listen, "WEBNAV_LISTEN")?;
     config.listen = listener.local_addr()?;
     Ok(listener)
 }
 
 async fn serve(mut config: Config) -> Result<()> {
-    let listener = listen(&mut config).await?;
+    let listener = listen(&mut config)?;
     let app = open(config).await?;
+    advise_on_address(&app.config);
     announce(&app).await?;
-    server::serve(app, listener, server::stop_signal()).await
+    server::serve(app, listener).await;
+    Ok(())
+}
+
+/// Nothing tells a server on loopback whether a proxy stands before it, so this is said in either case.
+fn advise_on_address(config: &Config) {
+    if config.public_url.is_none() {
+        println!(
+            "Note:      script tags and links will name {}, which works on this machine only.\n           \
+             For a real shop, set WEBNAV_PUBLIC_URL to the https:// address that shoppers reach.",
+            config.public_url()
+        );
+    }
 }
 
 async fn announce(app: &App) -> Result<()> {

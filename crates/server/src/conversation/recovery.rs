@@ -8,7 +8,8 @@ use super::{Turn, confirming};
 use crate::actions::{Answer, code};
 use crate::app::App;
 use crate::clock;
-use crate::store::calls;
+use crate::operations::metrics::METRICS;
+use crate::store::calls::{self, Outcome};
 use crate::store::confirmations::Stage;
 use crate::store::conversations::Conversation;
 
@@ -59,6 +60,7 @@ async fn close(turn: &mut Turn) -> Result<()> {
     }
     for write in writes {
         tracing::warn!(site = turn.site.id, id = write.id, tool = ?write.tool, "a write's outcome is unknown");
+        METRICS.count_call(true, Outcome::Unknown, Duration::ZERO);
         turn.also(calls::give_up(&write.id, code::INTERRUPTED));
         let answer = Answer::unknown(code::INTERRUPTED, String::new(), turn.strings());
         confirming::conclude(turn, write, answer).await?;

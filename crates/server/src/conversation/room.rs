@@ -63,8 +63,8 @@ impl Rooms {
         }
     }
 
-    pub fn running(&self) -> usize {
-        self.0.lock().unwrap().len()
+    pub fn stop_all(&self) {
+        self.0.lock().unwrap().values().for_each(|room| _ = room.stop.send_replace(true));
     }
 }
 

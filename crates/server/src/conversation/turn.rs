@@ -16,6 +16,8 @@ use super::{Action, menu};
 use crate::actions::gate::Caller;
 use crate::app::App;
 use crate::clock::{self, Millis, SECOND};
+use crate::operations::metrics::METRICS;
+use crate::operations::stopping::Admitted;
 use crate::site::Site;
 use crate::store::conversations::Conversation;
 use crate::store::{Statement, entries};
@@ -41,6 +43,7 @@ pub struct Turn {
     pub conversation: Conversation,
     /// None until the turn has begun.
     room: Option<Arc<Room>>,
+    admitted: Option<Admitted>,
     unsaved: Vec<Statement>,
     unpublished: Vec<Entry>,
     /// What the model has been told: in this turn, and before it too after [`Turn::recall`].
@@ -52,9 +55,20 @@ pub struct Turn {
 impl Turn {
     /// Prepares the next turn. It holds nothing until [`Turn::begin`].
     pub fn new(app: App, site: Arc<Site>, visit: Visit, conversation: Conversation) -> Self {
-        let (room, unsaved, unpublished, history) = Default::default();
+        let (room, admitted, unsaved, unpublished, history) = Default::default();
         let earlier_entries = conversation.last_entry;
-        Self { app, site, visit, conversation, room, unsaved, unpublished, history, earlier_entries }
+        Self {
+            app,
+            site,
+            visit,
+            conversation,
+            room,
+            admitted,
+            unsaved,
+            unpublished,
+            history,
+            earlier_entries,
+        }
     }
 
     /// Prepares a turn that no request of the shopper's asked for.
@@ -79,6 +93,7 @@ impl Turn {
     /// Takes the conversation and stores the changes so far. None if another turn got there first;
     /// otherwise this turn's events from the first.
     pub async fn begin(&mut self) -> Result<Option<Receiver<Frame>>> {
+        self.admitted = Some(self.app.operations.stopping.admit_turn()?);
         let now = clock::now();
         let was = std::mem::replace(&mut self.conversation.deadline, now + LEASE);
         self.conversation.turn += 1;
@@ -120,6 +135,7 @@ impl Turn {
         }
         .await
         {
+            METRICS.turns_broken.inc();
             tracing::error!(site = self.site.id, conversation = id, "a turn broke off: {error:#}");
         }
     }

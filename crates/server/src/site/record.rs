@@ -148,6 +148,10 @@ impl Record {
         }
         ensure!(!origins.is_empty(), "a site needs at least one address");
         self.origins = origins;
+        ensure!(
+            (1..=3650).contains(&self.settings.retention_days),
+            "conversations can be kept for 1 to 3650 days"
+        );
         self.tidy_actions()?;
         crate::inbox::tidy_settings(&mut self.settings)?;
         self.tidy_appearance()

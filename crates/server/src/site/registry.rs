@@ -94,6 +94,7 @@ impl App {
     pub async fn remove_site(&self, id: &str) -> Result<()> {
         self.store.remove_site(id).await?;
         self.sites.0.write().unwrap().remove(id);
+        self.operations.deletions.note();
         Ok(())
     }
 

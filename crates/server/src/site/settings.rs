@@ -35,6 +35,8 @@ pub struct Settings {
     pub instructions: String,
     /// Model tokens for each day in UTC, after which guided mode answers.
     pub daily_tokens: u32,
+    /// A conversation is deleted once it has been idle for this many days.
+    pub retention_days: u32,
     pub actions: Actions,
 }
 
@@ -56,6 +58,7 @@ impl Default for Settings {
             strings: Replacements::new(),
             instructions: String::new(),
             daily_tokens: 2_000_000,
+            retention_days: 90,
             actions: Actions::default(),
         }
     }

@@ -1,6 +1,8 @@
 //! The call log.
 
-use super::{Statement, named, sql};
+use anyhow::Result;
+
+use super::{Statement, Store, named, sql};
 use crate::clock::Millis;
 
 named! {
@@ -27,6 +29,7 @@ named! {
     }
 }
 
+#[derive(Clone)]
 pub struct Call {
     pub id: String,
     pub site_id: String,
@@ -76,10 +79,46 @@ pub fn give_up(id: &str, error_code: &str) -> Statement {
     )
 }
 
-/// Removes all that a shopper wrote from a conversation's calls.
+/// Leaves the time, the tool, the outcome and the order id.
+macro_rules! strip_where {
+    ($condition:literal $(, $argument:expr)* $(,)?) => {
+        sql!(
+            concat!(
+                "UPDATE calls SET conversation_id = '', arguments = '', error_code = '', duration_ms = 0, notes = ''
+                 WHERE ",
+                $condition
+            )
+            $(, $argument)*
+        )
+    };
+}
+
 pub(super) fn strip(conversation_id: &str) -> Statement {
-    sql!(
-        "UPDATE calls SET conversation_id = '', arguments = '', notes = '' WHERE conversation_id = $1",
-        conversation_id
+    strip_where!("conversation_id = $1", conversation_id)
+}
+
+pub(super) fn strip_loose(site_id: &str, before: Millis, limit: i64) -> Statement {
+    strip_where!(
+        "id IN (SELECT id FROM calls
+                WHERE site_id = $1 AND at < $2 AND conversation_id = '' AND arguments <> '' LIMIT $3)",
+        site_id,
+        before,
+        limit,
     )
+}
+
+impl Store {
+    /// A read can outlast its turn, and so its conversation. It is then logged as if already stripped.
+    pub async fn log_call(&self, call: &Call) -> Result<()> {
+        let id = &call.conversation_id;
+        // Locks the row, so that a deletion comes wholly before or wholly after.
+        let hold = sql!("UPDATE conversations SET turn = turn WHERE id = $1", id).or_abandon();
+        if !self.write((!id.is_empty()).then_some(hold).into_iter().chain([put(call)]).collect()).await? {
+            let (conversation_id, arguments, error_code, duration_ms, notes) = Default::default();
+            let stripped =
+                Call { conversation_id, arguments, error_code, duration_ms, notes, ..call.clone() };
+            self.write(vec![put(&stripped)]).await?;
+        }
+        Ok(())
+    }
 }

@@ -131,13 +131,4 @@ impl Store {
         self.rows(sql!("SELECT site_id, id FROM conversations WHERE deadline > 0 AND deadline < $1", now))
             .await
     }
-
-    /// Deletes every copy of the shopper's text. False while a turn is running.
-    pub async fn forget_conversation(&self, id: &str) -> Result<bool> {
-        self.write(vec![
-            sql!("DELETE FROM conversations WHERE id = $1 AND deadline = 0", id).or_abandon(),
-            super::calls::strip(id),
-        ])
-        .await
-    }
 }

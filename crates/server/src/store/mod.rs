@@ -1,5 +1,6 @@
 //! Everything that is stored, in SQLite or PostgreSQL. Each query is written once, for both.
 
+pub mod backup;
 pub mod calls;
 pub mod confirmations;
 pub mod conversations;
@@ -8,12 +9,17 @@ pub mod deliveries;
 pub mod entries;
 pub mod help;
 pub mod inbox;
+mod location;
 mod merchant;
+mod migrations;
 mod opening;
+mod retention;
 pub mod sites;
 mod statement;
 pub mod token_use;
 
 pub use database::Store;
+pub use location::Location;
+pub use retention::empty_write_ahead_log;
 pub use statement::Statement;
 use statement::{named, sql};

@@ -1,43 +1,38 @@
-//! Connections and migrations.
+//! The pools of connections.
 
-use std::borrow::Cow;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
-use secrecy::ExposeSecret;
-use sqlx::SqlStr;
+use anyhow::{Context, Result};
+use sqlx::Connection;
 use sqlx::any::AnyPoolOptions;
-use sqlx::migrate::{Migration, MigrationType, Migrator};
-use url::Url;
 
-use super::Store;
+use super::{Location, Store, migrations};
 use crate::config::Config;
+use crate::keys::Keys;
 
-pub const SQLITE_FILE: &str = "webnav.sqlite";
-const MIGRATIONS: &[(&str, &str)] = &[("start", include_str!("../../migrations/0001_start.sql"))];
+/// A PostgreSQL connection that has been idle for this long may have been lost, and is tried before use.
+const TRUSTED_IDLE: Duration = Duration::from_secs(1);
 
 impl Store {
-    pub async fn open(config: &Config) -> Result<Self> {
-        sqlx::any::install_default_drivers();
-        let store = match &config.database_url {
-            Some(url) => {
-                Self::postgres(url.expose_secret()).await.context("cannot open WEBNAV_DATABASE_URL")?
-            }
-            None => {
-                let file = std::path::absolute(config.data_dir.join(SQLITE_FILE))?;
-                let url =
-                    Url::from_file_path(&file).map_err(|()| anyhow!("{} is no file path", file.display()))?;
-                Self::sqlite(&format!("sqlite://{}?mode=rwc", url.path()))
-                    .await
-                    .with_context(|| format!("cannot open {}", file.display()))?
-            }
+    /// The database, up to date, and the keys that it is written with.
+    pub async fn open(config: &Config) -> Result<(Self, Keys)> {
+        let location = Location::of(config)?;
+        let open = async {
+            let keys = migrations::prepare(config, &location).await?;
+            let store = match location {
+                Location::Postgres(_) => Self::postgres(&location.url()?).await?,
+                Location::Sqlite(_) => Self::sqlite(&location.url()?).await?,
+            };
+            anyhow::Ok((store, keys))
         };
-        store.migrate().await?;
-        Ok(store)
+        open.await.with_context(|| format!("cannot open {location}"))
     }
 
     async fn postgres(url: &str) -> Result<Self> {
-        let pool = pool(16).connect(url).await?;
+        let pool = pool(16).before_acquire(|connection, about| {
+            Box::pin(async move { Ok(about.idle_for < TRUSTED_IDLE || connection.ping().await.is_ok()) })
+        });
+        let pool = pool.connect(url).await?;
         Ok(Self { readers: pool.clone(), writer: pool.clone(), durable_writer: pool })
     }
 
@@ -50,28 +45,10 @@ impl Store {
                 .connect(url)
         };
         Ok(Self {
-            writer: connect(
-                1,
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON",
-            )
-            .await?,
+            writer: connect(1, "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON").await?,
             durable_writer: connect(1, "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON").await?,
             readers: connect(4, "PRAGMA query_only = ON").await?,
         })
-    }
-
-    async fn migrate(&self) -> Result<()> {
-        let migrations = MIGRATIONS.iter().zip(1..).map(|(&(name, sql), version)| {
-            Migration::new(
-                version,
-                Cow::Borrowed(name),
-                MigrationType::Simple,
-                SqlStr::from_static(sql),
-                false,
-            )
-        });
-        let migrator = Migrator::with_migrations(migrations.collect());
-        migrator.run(&self.durable_writer).await.context("cannot bring the database up to date")
     }
 }
 

@@ -1,0 +1,91 @@
+//! `/metrics`, for Prometheus. No label comes from a request, so the number of series is fixed.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use axum::extract::State;
+use axum::response::{IntoResponse, Response};
+use http::{HeaderMap, StatusCode, header};
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::Histogram;
+use prometheus_client::registry::{Metric, Registry};
+use secrecy::ExposeSecret;
+
+use crate::app::App;
+use crate::store::calls::Outcome;
+
+const SECONDS: [f64; 12] = [0.005, 0.025, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 20.0, 40.0, 80.0];
+const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+pub static METRICS: LazyLock<Metrics> = LazyLock::new(Metrics::new);
+
+pub struct Metrics {
+    pub(super) connections: Gauge,
+    responses: Family<[(&'static str, u16); 1], Counter>,
+    pub(super) turns_running: Gauge,
+    pub(super) turn_seconds: Histogram,
+    pub turns_broken: Counter,
+    calls: Family<[(&'static str, &'static str); 2], Counter>,
+    call_seconds: Histogram,
+    pub model_tokens: Counter,
+    pub model_failures: Counter,
+    pub(super) conversations_expired: Counter,
+    registry: Registry,
+}
+
+impl Metrics {
+    fn new() -> Self {
+        fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
+            registry.register(name, help, metric.clone());
+            metric
+        }
+        let mut registry = Registry::with_prefix("webnav");
+        let (to, seconds) = (&mut registry, || Histogram::new(SECONDS));
+        Self {
+            connections: add(to, "connections", "Open HTTP connections", Gauge::default()),
+            responses: add(to, "responses", "HTTP responses", Family::default()),
+            turns_running: add(to, "turns_running", "Turns running on this server", Gauge::default()),
+            turn_seconds: add(to, "turn_seconds", "The time that turns took", seconds()),
+            turns_broken: add(to, "turns_broken", "Turns that an error broke off", Counter::default()),
+            calls: add(to, "tool_calls", "Tool calls", Family::default()),
+            call_seconds: add(to, "tool_call_seconds", "The time that shops took to answer", seconds()),
+            model_tokens: add(to, "model_tokens", "Model tokens used", Counter::default()),
+            model_failures: add(to, "model_failures", "Model replies that failed", Counter::default()),
+            conversations_expired: add(to, "conversations_expired", "Deleted for age", Counter::default()),
+            registry,
+        }
+    }
+
+    pub(super) fn count_response(&self, status: StatusCode) {
+        self.responses.get_or_create(&[("status", status.as_u16())]).inc();
+    }
+
+    /// `took` is zero for a call that was not sent, or whose end nobody saw.
+    pub fn count_call(&self, is_write: bool, outcome: Outcome, took: Duration) {
+        let kind = if is_write { "write" } else { "read" };
+        self.calls.get_or_create(&[("kind", kind), ("outcome", outcome.name())]).inc();
+        if !took.is_zero() {
+            self.call_seconds.observe(took.as_secs_f64());
+        }
+    }
+}
+
+/// The peer's address proves nothing, since behind a local proxy everyone is local.
+pub(super) async fn metrics(State(app): State<App>, headers: HeaderMap) -> Response {
+    let Some(token) = &app.config.metrics_token else {
+        return (StatusCode::NOT_FOUND, "metrics are off: set WEBNAV_METRICS_TOKEN\n").into_response();
+    };
+    let given = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    let given = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    // Comparing keyed hashes tells nothing by its timing.
+    let hash = |token: &str| app.keys.hash("metrics token", &[token.trim()]);
+    if given.is_none_or(|(_, given)| hash(given) != hash(token.expose_secret())) {
+        let text = "send WEBNAV_METRICS_TOKEN as a bearer token\n";
+        return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], text).into_response();
+    }
+    let mut text = String::new();
+    prometheus_client::encoding::text::encode(&mut text, &METRICS.registry).expect("a string takes any text");
+    ([(header::CONTENT_TYPE, CONTENT_TYPE), (header::CACHE_CONTROL, "no-store")], text).into_response()
+}

@@ -1,0 +1,96 @@
+//! Where the database is, and single connections to it for work on the whole of it.
+
+use std::fmt;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use secrecy::{ExposeSecret, SecretString};
+use sqlx::{AnyConnection, Connection};
+use tokio::time::{Instant, sleep, timeout};
+use url::Url;
+
+use crate::config::Config;
+
+pub const SQLITE_FILE: &str = "webnav.sqlite";
+const PATIENCE: Duration = Duration::from_secs(10);
+
+pub enum Location {
+    Sqlite(PathBuf),
+    Postgres(SecretString),
+}
+
+impl Location {
+    pub fn of(config: &Config) -> Result<Self> {
+        sqlx::any::install_default_drivers();
+        let Some(url) = &config.database_url else {
+            return Ok(Self::Sqlite(std::path::absolute(config.data_dir.join(SQLITE_FILE))?));
+        };
+        Url::parse(url.expose_secret())
+            .ok()
+            .filter(|url| matches!(url.scheme(), "postgres" | "postgresql"))
+            .context("WEBNAV_DATABASE_URL is not of the form postgres://USER:PASSWORD@HOST/DATABASE")?;
+        Ok(Self::Postgres(url.clone()))
+    }
+
+    pub(super) fn url(&self) -> Result<String> {
+        match self {
+            Self::Postgres(url) => Ok(url.expose_secret().to_owned()),
+            Self::Sqlite(file) => {
+                let url = Url::from_file_path(file).map_err(|()| anyhow!("{self} is no file path"))?;
+                Ok(format!("sqlite://{}?mode=rw", url.path()))
+            }
+        }
+    }
+
+    pub(super) async fn connect(&self) -> Result<AnyConnection> {
+        let connected = timeout(PATIENCE, AnyConnection::connect(&self.url()?)).await;
+        Ok(connected.map_err(|_| anyhow!("no answer within {PATIENCE:?}"))??)
+    }
+
+    pub(super) async fn create_and_connect(&self) -> Result<AnyConnection> {
+        if let Self::Sqlite(file) = self {
+            let mut folder = std::fs::DirBuilder::new();
+            #[cfg(unix)]
+            std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+            folder.recursive(true).create(file.parent().unwrap_or(file)).context("cannot make its folder")?;
+            match create_private(file) {
+                Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error.into()),
+                _ => {}
+            }
+        }
+        self.connect().await
+    }
+
+    /// SQLite does not wait for the lock that this takes, and another server may be starting too.
+    pub(super) async fn keep_write_ahead_log(&self, connection: &mut AnyConnection) -> Result<()> {
+        let give_up_at = Instant::now() + PATIENCE;
+        while matches!(self, Self::Sqlite(_))
+            && let Err(error) = sqlx::raw_sql("PRAGMA journal_mode = WAL").execute(&mut *connection).await
+        {
+            if Instant::now() > give_up_at {
+                return Err(error.into());
+            }
+            sleep(Duration::from_millis(20)).await;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Sqlite(file) => file.display().fmt(formatter),
+            Self::Postgres(_) => formatter.write_str("the database at WEBNAV_DATABASE_URL"),
+        }
+    }
+}
+
+/// A new file that only its owner can read. SQLite gives its side files the same mode.
+pub(super) fn create_private(path: &Path) -> std::io::Result<std::fs::File> {
+    let mut options = std::fs::OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create_new(true).open(path)
+}

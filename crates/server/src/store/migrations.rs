@@ -1,0 +1,115 @@
+//! Brings a database to this release's schema, or refuses it and leaves it as it was.
+
+use anyhow::{Context, Result, bail, ensure};
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use sha2::{Digest, Sha256};
+use sqlx::{AnyConnection, Connection};
+
+use super::location::Location;
+use crate::config::Config;
+use crate::keys::{Keys, MASTER_KEY_FILE};
+
+/// A version is a position here, from 1. Add to the end, and never change one that has been released.
+const MIGRATIONS: &[&str] = &[include_str!("../../migrations/0001_start.sql")];
+
+/// One transaction that no other starting server can enter does it all, so a refusal or a failure leaves
+/// no trace. Returns the keys that the database is written with.
+pub(super) async fn prepare(config: &Config, location: &Location) -> Result<Keys> {
+    let found = Keys::find(config)?;
+    let mut connection = location.create_and_connect().await?;
+    let prepared = migrate(config, location, found, &mut connection).await;
+    if prepared.is_ok() {
+        location.keep_write_ahead_log(&mut connection).await?;
+    }
+    let _ = connection.close().await;
+    prepared
+}
+
+async fn migrate(
+    config: &Config,
+    location: &Location,
+    found: Option<Keys>,
+    connection: &mut AnyConnection,
+) -> Result<Keys> {
+    let mut transaction = connection
+        .begin_with(match location {
+            Location::Sqlite(_) => "BEGIN IMMEDIATE",
+            // The lock's number is "webnav" in ASCII.
+            Location::Postgres(_) => "BEGIN; SELECT pg_advisory_xact_lock(131277326803318)",
+        })
+        .await?;
+    let history =
+        "CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY, checksum TEXT NOT NULL)";
+    sqlx::raw_sql(history).execute(&mut *transaction).await?;
+    let applied: Vec<String> = sqlx::query_scalar("SELECT checksum FROM migrations ORDER BY version")
+        .fetch_all(&mut *transaction)
+        .await?;
+    check_history(&applied)?;
+    let checked = match applied.len() {
+        0 => None,
+        _ => Some(check_key(config, &mut transaction).await?),
+    };
+    for (sql, version) in MIGRATIONS.iter().zip(1_i64..).skip(applied.len()) {
+        let done = sqlx::raw_sql(*sql).execute(&mut *transaction).await;
+        done.with_context(|| format!("migration {version} failed, and nothing was changed"))?;
+        let note = sqlx::query("INSERT INTO migrations (version, checksum) VALUES ($1, $2)");
+        note.bind(version).bind(checksum(sql)).execute(&mut *transaction).await?;
+    }
+    let keys = match checked {
+        Some(keys) => keys,
+        None => {
+            let keys = found.map_or_else(|| Keys::generate(config), Ok)?;
+            let note = sqlx::query("INSERT INTO installation (key_check, probed_at) VALUES ($1, 0)");
+            note.bind(key_check(&keys)).execute(&mut *transaction).await?;
+            keys
+        }
+    };
+    transaction.commit().await?;
+    Ok(keys)
+}
+
+fn check_history(applied: &[String]) -> Result<()> {
+    ensure!(
+        applied.len() <= MIGRATIONS.len(),
+        "a newer Webnav has written it (schema {}; this one knows {}). Nothing was changed: \
+         upgrade Webnav, or restore a backup from before the upgrade",
+        applied.len(),
+        MIGRATIONS.len(),
+    );
+    match applied.iter().zip(MIGRATIONS).position(|(stored, sql)| *stored != checksum(sql)) {
+        Some(index) => bail!(
+            "the build that wrote it had a different migration {}. Nothing was changed: \
+             use that build, or start with an empty database",
+            index + 1
+        ),
+        None => Ok(()),
+    }
+}
+
+/// The keys, provided that they are those that the database was first written with.
+pub(super) async fn check_key(config: &Config, connection: &mut AnyConnection) -> Result<Keys> {
+    let stored: String =
+        sqlx::query_scalar("SELECT key_check FROM installation").fetch_one(connection).await?;
+    let file = config.data_dir.join(MASTER_KEY_FILE).display().to_string();
+    let keys = Keys::find(config)?.with_context(|| {
+        format!("its master key is missing. Nothing was changed: restore {file}, or set WEBNAV_MASTER_KEY")
+    })?;
+    let source = if config.master_key.is_some() { "WEBNAV_MASTER_KEY" } else { &file };
+    ensure!(
+        key_check(&keys) == stored,
+        "it was written with another master key than the one in {source}. Nothing was changed"
+    );
+    Ok(keys)
+}
+
+fn key_check(keys: &Keys) -> String {
+    keys.hash("key check", &[])
+}
+
+/// Comments, spacing and a checkout's line ends do not count.
+fn checksum(sql: &str) -> String {
+    let code = sql.lines().filter(|line| !line.trim_start().starts_with("--"));
+    let words: Vec<_> = code.flat_map(str::split_whitespace).collect();
+    URL_SAFE_NO_PAD.encode(Sha256::digest(words.join(" ")))
+}
