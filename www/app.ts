@@ -2,7 +2,11 @@
 import glue from "webnav:glue";
 import type { Start } from "./shell.d.ts";
 import cards from "./styles/cards.css";
-import chat from "./styles/chat.css";
+import carousel from "./styles/carousel.css";
+import dock from "./styles/dock.css";
+import panel from "./styles/panel.css";
+import preferences from "./styles/preferences.css";
+import transcript from "./styles/transcript.css";
 
 /** False when a cache held only one of the two files across an upgrade. */
 export const fits = (module: WebAssembly.Module) => !!WebAssembly.Module.customSections(module, WASM_MARK)[0];
@@ -27,7 +31,7 @@ export const start: Start = async (module, shell) => {
   }
 
   const sheet = new CSSStyleSheet();
-  sheet.replaceSync(chat + cards);
+  sheet.replaceSync(panel + transcript + cards + carousel + dock + preferences);
   shell.shadow.adoptedStyleSheets = [shell.shadow.adoptedStyleSheets[0]!, sheet];
   const app = wasm.start(exports, shell);
   // After the wasm's own listener, which hangs up.

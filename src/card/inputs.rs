@@ -24,7 +24,7 @@ fn input(input: &Input, notes_id: &str) -> El {
         InputKind::Email => typed("email").attr("autocomplete", "email").attr("dir", "ltr"),
         InputKind::Date => typed("date"),
         InputKind::Checkbox => el("input", "").attr("type", "checkbox"),
-        InputKind::Paragraph => el("textarea", "control").attr("rows", "3").attr("dir", "auto"),
+        InputKind::Paragraph => el("textarea", "control").attr("rows", "2").attr("dir", "auto"),
         InputKind::Select => select(input),
     };
     // A `name` would hide the form's own member of that name, and tools choose the names.

@@ -12,8 +12,7 @@ pub fn carousel(products: &[Product], place: Place) -> Option<El> {
         .attr("tabindex", "0")
         .attr("aria-label", place.stage.string("products"));
     let root = el("div", "carousel").child(track.clone());
-    // Two fit side by side.
-    if products.len() > 2 {
+    if products.len() > 1 {
         let previous = arrow("previous", "M15 6l-6 6 6 6", -1, &track, place).attr("aria-disabled", "true");
         let next = arrow("next", "M9 6l6 6-6 6", 1, &track, place);
         root.add(el("div", "arrows").child(previous.clone()).child(next.clone()));

@@ -48,6 +48,8 @@ impl Widget {
             Change::Finished => None,
             Change::Replaced(before) => Some(before),
         };
+        // A card that was replaced may have moved the log, which must not pass for the shopper's scrolling.
+        self.panel.keep_up();
         self.touch();
         if speaker != Speaker::Shopper {
             self.panel.announce(&text);

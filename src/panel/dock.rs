@@ -12,12 +12,26 @@ const BAG: &str = "M5 8h14l1 12H4zM9 11V7a3 3 0 0 1 6 0v4";
 
 impl Widget {
     pub(super) fn dock(&'static self) -> El {
-        let menu = part("div", "menu").attr("role", "group").attr("aria-label", self.string("suggestions"));
         el("div", "dock")
             .child(el("div", "floating").child(self.panel.toasts.clone()).child(self.jump_button()))
             .child(self.problem_notice())
-            .child(self.buttons(menu, &self.menu, ""))
+            .child(self.suggestions())
             .child(self.buttons(part("div", "basket"), &self.basket, BAG))
+    }
+
+    /// One row that scrolls, with a button that unfolds it until something is chosen.
+    fn suggestions(&'static self) -> El {
+        let unfold = icon_button("unfold", self.string("all_suggestions"), "M6 15l6-6 6 6");
+        let set = move |unfold: &El, open| _ = unfold.set_attribute("aria-expanded", if open { "true" } else { "false" });
+        set(&unfold, false);
+        let (toggled, folded) = (unfold.clone(), unfold.clone());
+        let menu = part("div", "menu")
+            .attr("role", "group")
+            .attr("aria-label", self.string("suggestions"))
+            .on("click", move |_| set(&folded, false));
+        el("div", "suggestions")
+            .child(self.buttons(menu, &self.menu, ""))
+            .child(unfold.on("click", move |_| set(&toggled, toggled.read("aria-expanded") == "false")))
     }
 
     fn buttons(

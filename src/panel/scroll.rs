@@ -32,7 +32,7 @@ impl Panel {
         });
     }
 
-    pub(super) fn keep_up(&self) {
+    pub fn keep_up(&self) {
         if *self.following.read_untracked() {
             self.log.set_scroll_top(self.log.scroll_height());
             self.last_scroll.set(self.log.scroll_top());
