@@ -15,6 +15,7 @@ const STYLES: &str = concat!(
     include_str!("public/layout.css"),
     include_str!("public/controls.css"),
     include_str!("public/transcript.css"),
+    include_str!("public/inbox.css"),
 );
 
 const FILES: &[(&str, &str, &str)] = &[

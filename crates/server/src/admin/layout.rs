@@ -10,7 +10,7 @@ use crate::site::Site;
 #[rustfmt::skip]
 const NAVIGATION: &[(&str, &str, &str)] = &[
     ("Overview", "/overview", "M4 20V11M10 20V4M16 20v-6M21 20H3"),
-
+    ("Inbox", "/inbox", "M3 13h5l1.5 3h5l1.5-3h5M3 13l3-8h12l3 8v6H3z"),
     ("Conversations", "/conversations", "M4 5h16v11H10l-4 4v-4H4z"),
     ("Call log", "/calls", "M9 6h11M9 12h11M9 18h11M4 6h1M4 12h1M4 18h1"),
     ("AI Actions", "/actions", "M13 3 5 14h6l-1 7 8-11h-6z"),
@@ -67,6 +67,7 @@ pub fn framed(page: &Page, site: Option<&Site>, title: &str, main: Markup) -> Ma
                             @let url = site_url(site, path);
                             a href=(url) aria-current=[page.path.starts_with(&url).then_some("page")] {
                                 (icon(outline)) (label)
+                                @if *path == "/inbox" { (super::inbox::unread_badge(page.unread)) }
                             }
                         }
                     }

@@ -7,6 +7,7 @@ mod access;
 mod cookies;
 mod files;
 mod form;
+mod inbox;
 mod layout;
 mod page;
 mod parts;
@@ -30,6 +31,12 @@ fn pages() -> Routes {
         ("/admin", get(sites::home)),
         ("/admin/sign-out", post(sign_in::sign_out)),
         ("/admin/sites", get(sites::list).post(sites::add)),
+        ("/admin/sites/{site}/inbox", get(inbox::list::show)),
+        ("/admin/sites/{site}/inbox/list", get(inbox::list::live)),
+        ("/admin/sites/{site}/inbox/settings", get(inbox::settings::show).post(inbox::settings::save)),
+        ("/admin/sites/{site}/inbox/{id}", get(inbox::thread::show).post(inbox::thread::act)),
+        ("/admin/sites/{site}/inbox/{id}/controls", get(inbox::thread::live_controls)),
+        ("/admin/sites/{site}/inbox/{id}/transcript", get(inbox::thread::live_transcript)),
         ("/admin/sites/{site}/install", get(sites::install).post(sites::save_origins)),
         ("/admin/sites/{site}/remove", post(sites::remove)),
     ]

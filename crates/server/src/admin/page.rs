@@ -21,6 +21,8 @@ pub struct Page {
     pub session: Session,
     pub path: String,
     pub is_secure: bool,
+    /// The site's unread threads, for the navigation.
+    pub unread: i64,
     flash: Option<String>,
     refusal: Option<String>,
 }
@@ -46,6 +48,7 @@ impl FromRequestParts<App> for Page {
             path: parts.uri.path().to_owned(),
             is_secure: cookies::is_secure(&parts.headers, &app.config),
             flash: flash.and_then(|flash| String::from_utf8(flash).ok()),
+            unread: 0,
             refusal: None,
         })
     }
@@ -59,7 +62,8 @@ impl FromRequestParts<App> for SitePage {
         let path =
             RawPathParams::from_request_parts(parts, app).await.map_err(|_| Problem::not_found("page"))?;
         let (_, id) = path.iter().find(|(name, _)| *name == "site").context("this route names no site")?;
-        Ok(Self { page, site: app.site(id).await?.ok_or(Problem::not_found("site"))? })
+        let site = app.site(id).await?.ok_or(Problem::not_found("site"))?;
+        Ok(Self { page: Page { unread: app.store.count_unread(id).await?, ..page }, site })
     }
 }
 

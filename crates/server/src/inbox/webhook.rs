@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use hmac::{Hmac, KeyInit, Mac};
@@ -12,13 +12,14 @@ use sha2::Sha256;
 use tokio::task::JoinSet;
 use url::Url;
 
-use super::Details;
+use super::{Details, request};
 use crate::app::App;
 use crate::clock::{self, MINUTE, Millis, SECOND};
 use crate::keys::random_bytes;
-use crate::site::Site;
+use crate::site::{Site, origin};
+use crate::store::conversations::{Channel, Conversation};
 use crate::store::deliveries::DeliveryState;
-use crate::store::inbox::Request;
+use crate::store::inbox::{Request, Source};
 
 const TIMEOUT: Duration = Duration::from_secs(15);
 /// An attempt whose server says nothing for this long is made again by another.
@@ -38,6 +39,30 @@ const BACKOFF: [Millis; 10] = [
     20 * HOUR,
     24 * HOUR,
 ];
+
+/// The signing key, spelled as Standard Webhooks libraries take it.
+pub fn secret(site: &Site) -> String {
+    format!("whsec_{}", STANDARD.encode(site.secrets.webhook))
+}
+
+/// Refuses now what the guard would refuse at every delivery.
+pub fn check_address(app: &App, typed: &str) -> Result<()> {
+    if !typed.is_empty() {
+        let request = app.outbound.request(Method::POST, &origin::address(typed)?);
+        request.map(drop).map_err(|error| anyhow!(explain(error)))?;
+    }
+    Ok(())
+}
+
+/// Sends a made-up request, once. The error is a sentence for the merchant.
+pub async fn send_test(app: &App, site: &Site) -> Result<(), String> {
+    let (name, email) = ("Test".to_owned(), "test@example.com".to_owned());
+    let details =
+        Details { name, email, phone: String::new(), message: "A test from the dashboard.".to_owned() };
+    let nowhere = Conversation::new(String::new(), &site.id, Channel::Lead);
+    let request = request::new(&nowhere, Source::Form, details, "");
+    send(app, site, &request.id, &payload("request.test", app, site, &request)).await
+}
 
 pub(super) async fn send_due(app: &App, sending: &mut JoinSet<()>) -> Result<()> {
     while sending.try_join_next().is_some() {}
@@ -74,6 +99,8 @@ async fn attempt(app: &App, request_id: &str, number: i64) -> Result<()> {
 
 fn payload(kind: &str, app: &App, site: &Site, request: &Request) -> Value {
     let Details { name, email, phone, message } = &request.details;
+    let url =
+        format!("{}/admin/sites/{}/inbox/{}", app.config.public_url(), site.id, request.conversation_id);
     json!({
         "type": kind,
         "timestamp": jiff::Timestamp::from_millisecond(request.at).unwrap_or_default().to_string(),
@@ -86,15 +113,13 @@ fn payload(kind: &str, app: &App, site: &Site, request: &Request) -> Value {
             "phone": phone,
             "message": message,
             "page": request.page,
-            "url": format!("{}/admin/sites/{}/inbox/{}", app.config.public_url(), site.id, request.conversation_id),
+            "url": url.trim_end_matches('/'),
         },
     })
 }
 
 /// The error is a sentence for the merchant. Only the reply's status is read, never its body.
 async fn send(app: &App, site: &Site, id: &str, payload: &Value) -> Result<(), String> {
-    let explain =
-        |error: webnav_mcp::Error| format!("{error} {}", error.fix().unwrap_or_default()).trim().to_owned();
     let url = Url::parse(&site.settings.webhook_url).map_err(|_| "The webhook has no address.")?;
     let (id, timestamp, body) = (format!("msg_{id}"), clock::now() / SECOND, payload.to_string());
     let request = (app.outbound.request(Method::POST, &url).map_err(explain)?)
@@ -111,6 +136,10 @@ async fn send(app: &App, site: &Site, id: &str, payload: &Value) -> Result<(), S
         )),
         status => Err(format!("The server answered HTTP {status}.")),
     }
+}
+
+fn explain(error: webnav_mcp::Error) -> String {
+    error.fix().map_or_else(|| error.to_string(), |fix| format!("{error} {fix}"))
 }
 
 fn signature(key: &[u8], id: &str, timestamp: i64, body: &str) -> String {

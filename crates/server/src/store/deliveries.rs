@@ -14,6 +14,15 @@ named! {
     }
 }
 
+pub struct Delivery {
+    pub conversation_id: String,
+    pub state: DeliveryState,
+    pub attempts: i64,
+    pub due_at: Millis,
+    pub cause: String,
+    pub created_at: Millis,
+}
+
 pub fn queue(request: &Request) -> Statement {
     sql!(
         "INSERT INTO deliveries (request_id, site_id, state, attempts, due_at, cause, created_at)
@@ -25,6 +34,28 @@ pub fn queue(request: &Request) -> Statement {
 }
 
 impl Store {
+    pub async fn latest_deliveries(&self, site_id: &str, limit: i64) -> Result<Vec<Delivery>> {
+        let rows = self.rows::<(String, String, i64, i64, String, i64)>(sql!(
+            "SELECT conversation_id, state, attempts, due_at, cause, created_at
+             FROM deliveries JOIN requests ON id = request_id
+             WHERE deliveries.site_id = $1 ORDER BY created_at DESC LIMIT $2",
+            site_id,
+            limit
+        ));
+        let mut deliveries = Vec::new();
+        for (conversation_id, state, attempts, due_at, cause, created_at) in rows.await? {
+            deliveries.push(Delivery {
+                conversation_id,
+                state: state.parse()?,
+                attempts,
+                due_at,
+                cause,
+                created_at,
+            });
+        }
+        Ok(deliveries)
+    }
+
     /// The request and the attempts so far of each delivery that is due, longest due first.
     pub async fn due_deliveries(&self, now: Millis, limit: i64) -> Result<Vec<(String, i64)>> {
         self.rows(sql!(

@@ -16,6 +16,7 @@ mod opening;
 mod retention;
 pub mod sites;
 mod statement;
+pub mod threads;
 pub mod token_use;
 
 pub use database::Store;

@@ -7,4 +7,7 @@ mod support;
 mod dashboard_access;
 mod guided_purchase;
 mod leads;
+mod person;
+mod takeover;
 mod two_servers;
+mod webhook;

@@ -2,6 +2,7 @@
 //
 // data-copy="TEXT"     on a button: copies the text.
 // data-confirm="TEXT"  on a form or its button: asks before sending.
+// data-enter-sends     on a textarea: Enter sends its form, and Shift+Enter starts a line.
 // data-poll="URL"      on an element: keeps its content equal to the HTML at that address.
 
 const POLL_MS = 2000;
@@ -63,6 +64,15 @@ document.addEventListener("click", ({ target }) => {
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm ?? /** @type {HTMLElement} */ (event.target).dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
+});
+
+document.addEventListener("keydown", (event) => {
+  const { target } = event;
+  if (!(target instanceof HTMLTextAreaElement) || !("enterSends" in target.dataset)) return;
+  // Safari ends a composition before the Enter that confirms it, and tells only by keyCode.
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
+  event.preventDefault();
+  target.form?.requestSubmit();
 });
 
 showLocalTimes(document);

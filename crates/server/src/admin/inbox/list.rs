@@ -1,0 +1,62 @@
+//! The open and the closed threads.
+
+use axum::response::IntoResponse;
+use maud::{Markup, html};
+
+use super::{badges, sender, tabs};
+use crate::admin::form::Typed;
+use crate::admin::page::SitePage;
+use crate::admin::parts::{empty, time, with_query};
+use crate::admin::problem::{Problem, Reply};
+use crate::clock::Millis;
+use crate::store::inbox::ThreadState;
+
+const PAGE: usize = 50;
+const PREVIEW_CHARS: usize = 200;
+
+pub async fn show(page: SitePage, query: Typed) -> Reply {
+    let fields = ["closed", "before", "id"].map(|name| (name, query.get(name)));
+    let body = html! {
+        (tabs(&page, if query.get("closed").is_empty() { "Open" } else { "Closed" }))
+        div.stack data-poll=(with_query(&page.url("/inbox/list"), &fields)) { (rows(&page, &query).await?) }
+    };
+    Ok(page.render("Inbox", "Shoppers who asked for a person, and leads from your pages.", body))
+}
+
+pub async fn live(page: SitePage, query: Typed) -> Reply {
+    Ok(rows(&page, &query).await?.into_response())
+}
+
+async fn rows(page: &SitePage, query: &Typed) -> Result<Markup, Problem> {
+    let closed = query.get("closed");
+    let before = (query.get("before").parse().unwrap_or(Millis::MAX), query.get("id"));
+    let mut threads =
+        page.app.store.threads(&page.site.id, !closed.is_empty(), before, PAGE as i64 + 1).await?;
+    let older = (threads.len() > PAGE).then(|| {
+        let last = &threads[PAGE - 1];
+        let fields =
+            [("closed", closed), ("before", &last.updated_at.to_string()), ("id", &last.conversation_id)];
+        with_query(&page.url("/inbox"), &fields)
+    });
+    threads.truncate(PAGE);
+    Ok(html! {
+        @if threads.is_empty() {
+            div.panel {
+                @if closed.is_empty() { (empty("Nobody is waiting", "A request appears here as soon as it is sent.")) }
+                @else { (empty("Nothing is closed", "Close a request once you have dealt with it.")) }
+            }
+        } @else {
+            ul.panel.threads {
+                @for thread in &threads {
+                    li { a.unread[thread.state == ThreadState::Unread]
+                        href=(page.url(&format!("/inbox/{}", thread.conversation_id))) {
+                        div.buttons { bdi.sender { (sender(&thread.details)) } (badges(Some(thread.state), thread.person)) }
+                        span.muted { (time(thread.updated_at)) }
+                        p.muted { bdi { (thread.details.message.chars().take(PREVIEW_CHARS).collect::<String>()) } }
+                    } }
+                }
+            }
+        }
+        @if let Some(older) = older { div.buttons { a.button href=(older) { "Older" } } }
+    })
+}

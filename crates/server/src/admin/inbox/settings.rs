@@ -1,0 +1,136 @@
+//! The contact details that shoppers see, and the webhook with its latest deliveries.
+
+use anyhow::{Result, anyhow};
+use maud::{Markup, html};
+
+use super::tabs;
+use crate::admin::form::Typed;
+use crate::admin::page::SitePage;
+use crate::admin::parts::{empty, panel, snippet, time};
+use crate::admin::problem::Reply;
+use crate::inbox::webhook;
+use crate::keys::random_bytes;
+use crate::site::Record;
+use crate::store::deliveries::{Delivery, DeliveryState};
+
+const DELIVERIES_SHOWN: i64 = 20;
+
+pub async fn show(page: SitePage) -> Reply {
+    whole(&page, Typed::default()).await
+}
+
+/// Each form sends only its own fields; the other starts from what is stored.
+async fn whole(page: &SitePage, typed: Typed) -> Reply {
+    let (settings, url) = (&page.site.settings, page.url("/inbox/settings"));
+    let typed = typed
+        .with("email", &settings.contact_email)
+        .with("phone", &settings.contact_phone)
+        .with("hours", &settings.contact_hours)
+        .with("contact_url", &settings.contact_url)
+        .with("webhook_url", &settings.webhook_url);
+    let contact = html! {
+        form method="post" action=(url) {
+            (page.csrf())
+            div.columns {
+                (typed.input("email", "Email").placeholder("help@shop.example"))
+                (typed.input("phone", "Phone").placeholder("+1 555 010 0123"))
+            }
+            div.columns {
+                (typed.input("hours", "Hours").placeholder("Monday to Friday, 9:00 to 17:00"))
+                (typed.input("contact_url", "Contact page").placeholder("/contact")
+                    .hint("Also offered when the chat cannot be reached."))
+            }
+            div.buttons { button.primary name="step" value="contact" { "Save contact details" } }
+        }
+    };
+    let hook = html! {
+        form method="post" action=(url) {
+            (page.csrf())
+            (typed.input("webhook_url", "Webhook address").placeholder("https://shop.example/hooks/webnav")
+                .hint("Leave it empty to send nothing. A failed delivery is tried again for three days."))
+            div.buttons {
+                button.primary name="step" value="webhook" { "Save webhook" }
+                button name="step" value="test" { "Save and send test" }
+            }
+        }
+        details {
+            summary { "Signing secret" }
+            form method="post" action=(url) data-confirm="Your receiver will refuse deliveries until it has the new secret." {
+                (page.csrf())
+                (snippet("the signing secret", &webhook::secret(&page.site)))
+                div.buttons { button.danger name="step" value="new_secret" { "Replace secret" } }
+            }
+        }
+    };
+    let deliveries = page.app.store.latest_deliveries(&page.site.id, DELIVERIES_SHOWN).await?;
+    let body = html! {
+        (tabs(page, "Settings"))
+        (panel("Contact details", "Shown to a shopper who asks for a person. Each is optional.", contact))
+        (panel("Webhook", "Tells your own system of each new request, signed by the Standard Webhooks scheme.", hook))
+        @if !deliveries.is_empty() { section.panel aria-label="Latest deliveries" { (table(page, &deliveries)) } }
+        @else if !settings.webhook_url.is_empty() {
+            div.panel { (empty("No deliveries yet", "The next request will be listed here.")) }
+        }
+    };
+    Ok(page.render("Inbox", "How shoppers reach you, and how you hear of it.", body))
+}
+
+fn table(page: &SitePage, deliveries: &[Delivery]) -> Markup {
+    html! {
+        table.table {
+            thead { tr { th { "Request" } th { "Delivery" } th.number { "Attempts" } th { "Last failure" } th { "Next attempt" } } }
+            tbody { @for delivery in deliveries { tr {
+                td { a href=(page.url(&format!("/inbox/{}", delivery.conversation_id))) { (time(delivery.created_at)) } }
+                td { @match delivery.state {
+                    DeliveryState::Delivered => span.badge.good { "Delivered" },
+                    DeliveryState::Pending if delivery.cause.is_empty() => span.badge { "Sending" },
+                    DeliveryState::Pending => span.badge.warning { "Retrying" },
+                    DeliveryState::Failed => span.badge.bad { "Given up" },
+                } }
+                td.number data-label="Attempts" { (delivery.attempts) }
+                td.wide { (delivery.cause) }
+                td data-label="Next attempt" { @if delivery.due_at > 0 { (time(delivery.due_at)) } }
+            } } }
+        }
+    }
+}
+
+pub async fn save(page: SitePage, typed: Typed) -> Reply {
+    match take_step(&page, &typed).await {
+        Ok(message) => Ok(page.done(&page.url("/inbox/settings"), message)),
+        Err(cause) => whole(&page.refused(&cause), typed).await,
+    }
+}
+
+async fn take_step(page: &SitePage, typed: &Typed) -> Result<&'static str> {
+    let (app, step) = (&page.app, typed.get("step"));
+    let change = |record: &mut Record| {
+        let (settings, field) = (&mut record.settings, |name| typed.get(name).to_owned());
+        match step {
+            "contact" => {
+                [
+                    settings.contact_email,
+                    settings.contact_phone,
+                    settings.contact_hours,
+                    settings.contact_url,
+                ] = ["email", "phone", "hours", "contact_url"].map(field);
+            }
+            "webhook" | "test" => {
+                webhook::check_address(app, typed.get("webhook_url"))?;
+                settings.webhook_url = field("webhook_url");
+            }
+            "new_secret" => record.secrets.webhook = random_bytes(),
+            other => return Err(anyhow!("there is no step named {other:?}")),
+        }
+        Ok(())
+    };
+    let site = app.change_site(&page.site.id, change).await?;
+    match step {
+        "test" => match webhook::send_test(app, &site).await {
+            Ok(()) => Ok("Saved, and the test was delivered."),
+            Err(cause) => Err(anyhow!("saved, but the test was not delivered. {cause}")),
+        },
+        "new_secret" => Ok("The secret has been replaced."),
+        _ => Ok("Saved."),
+    }
+}

@@ -1,0 +1,179 @@
+//! One conversation, live: its requests, the reply box, and taking over. It need not be in the inbox yet.
+
+use anyhow::anyhow;
+use axum::extract::Path;
+use axum::response::{IntoResponse, Redirect};
+use maud::{Markup, html};
+use webnav_protocol::MAX_MESSAGE_CHARS;
+
+use super::{badges, sender};
+use crate::admin::form::Typed;
+use crate::admin::page::SitePage;
+use crate::admin::parts::{panel, time};
+use crate::admin::problem::{Problem, Reply};
+use crate::admin::transcript::transcript;
+use crate::clock::MINUTE;
+use crate::inbox::details::{self, mailto, tel};
+use crate::inbox::takeover::{self, SILENCE, Step, Taken};
+use crate::keys::random_id;
+use crate::store::conversations::{Channel, Conversation};
+use crate::store::inbox::{Person, Request, Source, ThreadState};
+
+/// The live view is read every few seconds, so it holds only the latest changes.
+const REVISIONS_SHOWN: u32 = 400;
+
+/// The site's id and the conversation's.
+type Named = Path<(String, String)>;
+
+async fn find(page: &SitePage, Path((_, id)): &Named) -> Result<Conversation, Problem> {
+    page.app.store.conversation(&page.site.id, id).await?.ok_or(Problem::not_found("conversation"))
+}
+
+fn url(page: &SitePage, conversation: &Conversation) -> String {
+    page.url(&format!("/inbox/{}", conversation.id))
+}
+
+pub async fn show(page: SitePage, named: Named) -> Reply {
+    whole(&page, &find(&page, &named).await?, "").await
+}
+
+pub async fn live_transcript(page: SitePage, named: Named) -> Reply {
+    Ok(latest(&page, &find(&page, &named).await?).await?.into_response())
+}
+
+pub async fn live_controls(page: SitePage, named: Named) -> Reply {
+    Ok(controls(&page, &find(&page, &named).await?).await?.into_response())
+}
+
+async fn whole(page: &SitePage, conversation: &Conversation, draft: &str) -> Reply {
+    let (url, requests) = (url(page, conversation), page.app.store.requests_in(&conversation.id).await?);
+    let is_joined = conversation.memory.reaching.person == Person::Joined;
+    let body = html! {
+        div data-poll={ (url) "/controls" } { (controls(page, conversation).await?) }
+        div.split[conversation.channel != Channel::Lead] {
+            @if conversation.channel != Channel::Lead {
+                section.panel aria-label="Conversation" {
+                    div.live tabindex="0" role="group" aria-label="Transcript" data-poll={ (url) "/transcript" } {
+                        (latest(page, conversation).await?)
+                    }
+                    @if conversation.channel == Channel::Widget {
+                        form.reply method="post" action=(url) {
+                            (page.csrf())
+                            input type="hidden" name="step" value="reply";
+                            input type="hidden" name="id" value=(random_id());
+                            textarea name="text" rows="2" required dir="auto" aria-label="Reply" data-enter-sends
+                                autofocus[is_joined] placeholder="Write to the shopper…" { (draft) }
+                            button.primary { "Send" }
+                        }
+                        p.hint {
+                            "Replying takes the conversation over. It goes back to the assistant "
+                            (SILENCE / MINUTE) " minutes after your last reply."
+                        }
+                    }
+                }
+            }
+            div.stack {
+                @for request in &requests { (request_panel(page, request)) }
+                form method="post" action=(url) data-confirm="Delete this conversation and its requests for good?" {
+                    (page.csrf())
+                    div.buttons { button.danger name="step" value="delete" { "Delete" } }
+                }
+            }
+        }
+    };
+    Ok(page.render(requests.first().map_or("A shopper", |request| sender(&request.details)), "", body))
+}
+
+async fn latest(page: &SitePage, conversation: &Conversation) -> Result<Markup, Problem> {
+    let after = conversation.revision.saturating_sub(REVISIONS_SHOWN);
+    let entries = page.app.store.entries_after(&conversation.id, after).await?;
+    Ok(html! {
+        @if after > 0 { p { a href=(page.url(&format!("/conversations/{}", conversation.id))) { "Earlier messages" } } }
+        (transcript(&page.site, &entries))
+    })
+}
+
+async fn controls(page: &SitePage, conversation: &Conversation) -> Result<Markup, Problem> {
+    let (state, person) =
+        (page.app.store.thread_state(&conversation.id).await?, conversation.memory.reaching.person);
+    Ok(html! {
+        form.controls method="post" action=(url(page, conversation)) {
+            (page.csrf())
+            div.buttons { a href=(page.url("/inbox")) { "← Inbox" } (badges(state, person)) }
+            div.buttons {
+                @if person == Person::Joined { button name="step" value="hand_back" { "Hand back" } }
+                @else if conversation.channel == Channel::Widget { button.primary name="step" value="take_over" { "Take over" } }
+                @if state == Some(ThreadState::Unread) { button name="step" value="read" { "Mark as read" } }
+                @if state == Some(ThreadState::Closed) { button name="step" value="read" { "Reopen" } }
+                @else if state.is_some() { button name="step" value="close" { "Close" } }
+            }
+        }
+    })
+}
+
+fn request_panel(page: &SitePage, request: &Request) -> Markup {
+    let title = match request.source {
+        Source::Form => "Asked for a person",
+        Source::Lead => "Lead from your page",
+    };
+    let (details, visited) = (&request.details, &request.page);
+    // Anyone can claim any page, so only the shop's own becomes a link.
+    let is_own = |origin: &String| visited.strip_prefix(origin).is_some_and(|path| path.starts_with('/'));
+    let facts = html! {
+        @if !details.message.is_empty() { p.written dir="auto" { (details.message) } }
+        dl.facts {
+            @if !details.name.is_empty() { dt { "Name" } dd { bdi { (details.name) } } }
+            @if !details.email.is_empty() { dt { "Email" } dd { a href=(mailto(&details.email)) { (details.email) } } }
+            @if !details.phone.is_empty() { dt { "Phone" } dd { a href=(tel(&details.phone)) { (details.phone) } } }
+            @if page.site.origins.iter().any(is_own) {
+                dt { "Page" } dd { a href=(visited) target="_blank" rel="noreferrer" { (visited) } }
+            } @else if !visited.is_empty() { dt { "Page" } dd { (visited) } }
+            dt { "Sent" } dd { (time(request.at)) }
+        }
+    };
+    panel(title, "", facts)
+}
+
+pub async fn act(page: SitePage, named: Named, typed: Typed) -> Reply {
+    let conversation = find(&page, &named).await?;
+    let (store, here, inbox) = (&page.app.store, url(&page, &conversation), page.url("/inbox"));
+    let busy = "the shopper's last request is still running, so nothing was changed: try again in a moment";
+    let step = match typed.get("step") {
+        "read" => {
+            store.mark_read(&conversation.id).await?;
+            return Ok(Redirect::to(&here).into_response());
+        }
+        "delete" if store.forget_conversation(&conversation.id).await? => {
+            return Ok(page.done(&inbox, "Deleted."));
+        }
+        "delete" => Err(anyhow!(busy)),
+        _ => read_step(&conversation, &typed),
+    };
+    let cause = match step {
+        Ok(step) => match (takeover::take(&page.app, &page.site, &conversation.id, &step).await?, step) {
+            (Taken::Yes, Step::Close) => return Ok(page.done(&inbox, "Closed.")),
+            (Taken::Yes, _) => return Ok(Redirect::to(&here).into_response()),
+            (Taken::Gone, _) => return Err(Problem::not_found("conversation")),
+            (Taken::Busy, _) => anyhow!(busy),
+        },
+        Err(cause) => cause,
+    };
+    whole(&page.refused(&cause), &conversation, typed.get("text")).await
+}
+
+fn read_step(conversation: &Conversation, typed: &Typed) -> anyhow::Result<Step> {
+    match typed.get("step") {
+        "close" => Ok(Step::Close),
+        "hand_back" => Ok(Step::HandBack),
+        _ if conversation.channel != Channel::Widget => {
+            Err(anyhow!("nobody is in a chat here to read a reply"))
+        }
+        "take_over" => Ok(Step::TakeOver),
+        "reply" => match details::message(typed.get("text")) {
+            None => Err(anyhow!("a reply may have {MAX_MESSAGE_CHARS} characters")),
+            Some(text) if text.is_empty() => Err(anyhow!("the reply is empty")),
+            Some(text) => Ok(Step::Reply { id: typed.get("id").to_owned(), text }),
+        },
+        other => Err(anyhow!("there is no step named {other:?}")),
+    }
+}

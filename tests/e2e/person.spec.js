@@ -1,0 +1,43 @@
+import { expect, test } from "./support/fixtures.js";
+
+test("a shopper asks for a person, who replies live and hands back", async ({ webnav, site, model, visit, chat, context }) => {
+  await site.set({ contact_email: "help@shop.example", contact_phone: "+1 555 010 0123", contact_hours: "9 to 5" });
+  const dashboard = await context.newPage();
+  const { stdout } = await webnav.run("admin", "reset-password");
+  await dashboard.goto(webnav.url + stdout.match(/\/admin\/set-up\/\S+/)[0]);
+  await dashboard.getByLabel(/password/i).fill("a password for tests");
+  await dashboard.keyboard.press("Enter");
+  await dashboard.getByRole("link", { name: "Inbox" }).click();
+  await expect(dashboard.getByText("Nobody is waiting")).toBeVisible();
+
+  await visit();
+  await chat.open();
+  await chat.choose("Talk to a person");
+  await expect(chat.card("Contact the shop").getByRole("link", { name: "Call" })).toHaveAttribute("href", "tel:+15550100123");
+  const form = chat.card("Talk to a person");
+  await form.getByLabel("Name").fill("Robin");
+  await form.getByLabel("Email or phone").fill("robin@mail");
+  await form.getByLabel("Your question").fill("My kettle leaks.");
+  await chat.button("Ask the shop team").click();
+  await expect(form.getByLabel("Email or phone")).toHaveAttribute("aria-invalid", "true");
+  await form.getByLabel("Email or phone").fill("Robin@Mail.example ");
+  await chat.button("Ask the shop team").click();
+  await expect(chat.card("Sent to the shop team")).toContainText("robin@mail.example");
+
+  await dashboard.getByRole("link", { name: /Robin.*Waiting.*My kettle leaks/ }).click();
+  await expect(dashboard.getByRole("link", { name: /Inbox 1 ?unread/ })).toBeVisible();
+  await dashboard.getByRole("button", { name: "Take over" }).click();
+  await expect(chat.log).toContainText("Someone from the shop has joined.");
+  await dashboard.getByLabel("Reply").fill("Sorry about that. Which order was it?");
+  await dashboard.getByLabel("Reply").press("Enter");
+  await expect(chat.messages.last()).toContainText("Which order was it?");
+
+  await chat.say("It was SO-1001.");
+  await expect(dashboard.getByRole("group", { name: "Transcript" })).toContainText("It was SO-1001.");
+  await dashboard.getByRole("button", { name: "Hand back" }).click();
+  await expect(chat.log).toContainText("You are back with the assistant.");
+  expect(model.requests).toEqual([]);
+  await chat.say("Thanks.");
+  expect(JSON.stringify(model.requests)).toContain("Which order was it?");
+  await dashboard.close();
+});
