@@ -119,6 +119,16 @@ CREATE INDEX calls_by_site ON calls (site_id, at);
 CREATE INDEX calls_by_conversation ON calls (conversation_id);
 CREATE INDEX calls_loose ON calls (site_id, at) WHERE conversation_id = '' AND arguments <> '';
 
+CREATE TABLE card_checks (
+    site_id TEXT NOT NULL REFERENCES sites ON DELETE CASCADE,
+    origin TEXT NOT NULL,
+    did TEXT NOT NULL,
+    -- Empty where the origin confirms the DID.
+    problem TEXT NOT NULL,
+    at BIGINT NOT NULL,
+    PRIMARY KEY (site_id, origin)
+);
+
 CREATE TABLE token_use (
     site_id TEXT NOT NULL REFERENCES sites ON DELETE CASCADE,
     -- Days since 1970, in UTC.

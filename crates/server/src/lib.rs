@@ -2,6 +2,7 @@
 
 mod actions;
 pub mod admin;
+mod agent;
 mod api;
 mod app;
 mod assets;

@@ -11,7 +11,7 @@ use tokio::time::{sleep, timeout};
 
 use crate::app::App;
 use crate::operations::{self, connections, retention, stopping};
-use crate::{admin, api, assets, conversation};
+use crate::{admin, agent, api, assets, conversation};
 
 const TIDY_EVERY: Duration = Duration::from_secs(60);
 const MCP_SESSION_IDLE: Duration = Duration::from_secs(30 * 60);
@@ -20,6 +20,7 @@ pub fn router(app: App) -> Router {
     Router::new()
         .merge(assets::routes())
         .merge(api::routes())
+        .merge(agent::routes())
         .merge(admin::routes(&app))
         .merge(operations::routes())
         .with_state(app)

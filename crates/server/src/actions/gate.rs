@@ -156,8 +156,10 @@ enum Permit<'a> {
 
 async fn call(app: &App, site: &Site, caller: &Caller, tool: &Tool, permit: Permit<'_>) -> Answer {
     let client = &site.connection.as_ref().expect("a site has tools only while actions are on").client;
+    // Outside a conversation, two shoppers' tokens must still not meet in one MCP session.
+    let by_token = caller.conversation_id.is_empty().then(|| caller.binding(&app.keys).credential);
     let to_shop = |arguments, key, timeout| webnav_mcp::Call {
-        session: &caller.conversation_id,
+        session: by_token.as_ref().unwrap_or(&caller.conversation_id),
         tool: &tool.spec,
         arguments,
         headers: caller.headers(site, key),

@@ -14,13 +14,19 @@ use axum::routing::{get, post};
 use axum::{Router, middleware};
 use http::{HeaderValue, StatusCode, header};
 
+pub use self::body::{Body, registered_site};
+pub use self::chat::user_token;
 pub use self::client_address::ClientAddress;
-pub use self::limits::Limits;
+pub use self::limits::{Cost, Limits};
+pub use self::refusal::Refused;
+use crate::agent;
 use crate::app::App;
 
 pub fn routes() -> Router<App> {
     Router::new()
         .route("/v1/site", get(profile::profile))
+        .route("/v1/agent/tools", get(agent::page::tools))
+        .route("/v1/agent/call", post(agent::page::call).options(preflight))
         .route("/v1/preview", post(profile::preview).options(preflight))
         .route("/v1/chat", post(chat::chat).options(preflight))
         .route("/v1/lead", post(lead::lead).options(preflight))
@@ -32,7 +38,7 @@ pub fn routes() -> Router<App> {
 
 /// No cookie is ever read here, so any page may see an answer, and a page that is not registered can read
 /// why it was refused.
-async fn allow_any_origin(mut response: Response) -> Response {
+pub async fn allow_any_origin(mut response: Response) -> Response {
     let headers = response.headers_mut();
     headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));

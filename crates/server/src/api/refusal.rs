@@ -57,6 +57,12 @@ impl Refused {
     pub fn in_words(self, strings: Strings) -> Self {
         Self { message: Some(strings.get(self.key).to_owned()), ..self }
     }
+
+    pub fn into_parts(self) -> (StatusCode, Refusal) {
+        let english = || Strings::new(Lang::negotiate("en"), &Replacements::new()).get(self.key).to_owned();
+        let message = self.message.unwrap_or_else(english);
+        (self.status, Refusal { code: self.code.to_owned(), message, detail: self.detail })
+    }
 }
 
 impl From<anyhow::Error> for Refused {
@@ -77,14 +83,8 @@ impl From<anyhow::Error> for Refused {
 
 impl IntoResponse for Refused {
     fn into_response(self) -> Response {
-        let english = || Strings::new(Lang::negotiate("en"), &Replacements::new()).get(self.key).to_owned();
-        let refusal = Refusal {
-            code: self.code.to_owned(),
-            message: self.message.unwrap_or_else(english),
-            detail: self.detail,
-        };
-        let retry_after =
-            (self.status == StatusCode::TOO_MANY_REQUESTS).then_some([(header::RETRY_AFTER, "5")]);
-        (self.status, retry_after, Json(refusal)).into_response()
+        let (status, refusal) = self.into_parts();
+        let retry_after = (status == StatusCode::TOO_MANY_REQUESTS).then_some([(header::RETRY_AFTER, "5")]);
+        (status, retry_after, Json(refusal)).into_response()
     }
 }

@@ -23,6 +23,7 @@ pub use self::help::{Excerpt, Help};
 pub use self::record::Record;
 pub use self::registry::Sites;
 pub use self::tool::{CREATE_ORDER, LIST_PRODUCTS, Tool, Toolbox};
+use crate::agent::hosted::Hosted;
 use crate::config::Config;
 use crate::store::Store;
 
@@ -32,6 +33,7 @@ pub struct Site {
     /// None while actions are off.
     pub connection: Option<Arc<Connection>>,
     pub tools: Toolbox,
+    pub hosted: Hosted,
     help: OnceCell<Help>,
 }
 
@@ -54,7 +56,8 @@ impl Site {
             Some(kept) => Some(kept),
             None => Some(Arc::new(Connection::new(&record, outbound)?)),
         };
-        Ok(Self { tools: Toolbox::new(&record), connection, record, help: OnceCell::new() })
+        let hosted = Hosted::new(&record);
+        Ok(Self { tools: Toolbox::new(&record), hosted, connection, record, help: OnceCell::new() })
     }
 
     pub fn name(&self) -> &str {

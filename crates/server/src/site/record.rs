@@ -106,6 +106,7 @@ impl Record {
         if origin(&endpoint).ok() != origin(&actions.endpoint).ok() {
             self.secrets.auth_headers.clear();
             actions.tools.clear();
+            self.settings.agents.page_tools.clear();
         }
         actions.endpoint = endpoint;
         self.discovery = None;
@@ -153,6 +154,7 @@ impl Record {
             "conversations can be kept for 1 to 3650 days"
         );
         self.tidy_actions()?;
+        self.settings.agents.tidy()?;
         crate::inbox::tidy_settings(&mut self.settings)?;
         self.tidy_appearance()
     }

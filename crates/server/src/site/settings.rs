@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use webnav_cards::strings::Replacements;
 
+use crate::agent::settings::Agents;
+
 pub const DEFAULT_TOKEN_HEADER: &str = "X-Webnav-User-Token";
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -38,6 +40,7 @@ pub struct Settings {
     /// A conversation is deleted once it has been idle for this many days.
     pub retention_days: u32,
     pub actions: Actions,
+    pub agents: Agents,
 }
 
 impl Default for Settings {
@@ -60,6 +63,7 @@ impl Default for Settings {
             daily_tokens: 2_000_000,
             retention_days: 90,
             actions: Actions::default(),
+            agents: Agents::default(),
         }
     }
 }

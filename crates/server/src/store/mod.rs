@@ -2,6 +2,7 @@
 
 pub mod backup;
 pub mod calls;
+pub mod card_checks;
 pub mod confirmations;
 pub mod conversations;
 mod database;

@@ -4,6 +4,7 @@
 
 mod support;
 
+mod agents;
 mod dashboard_access;
 mod guided_purchase;
 mod leads;

@@ -1,0 +1,133 @@
+//! `/v1/agent/tools` and `/v1/agent/call`: the tools that the page offers through WebMCP.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::{Query, State};
+use axum::response::{IntoResponse, Response};
+use http::HeaderMap;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use webnav_protocol::AgentTool;
+
+use super::{handoff, seconds};
+use crate::actions::code;
+use crate::actions::gate::{self, Caller, Verdict};
+use crate::api::{Body, ClientAddress, Cost, Refused, registered_site, user_token};
+use crate::app::App;
+use crate::site::{Site, Tool, origin};
+use crate::store::calls::Asker;
+
+const HANDOFF_TOOL: &str = "contact_on_muretai";
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct PageRequest {
+    site: String,
+    tool: String,
+    arguments: Value,
+    token: Option<String>,
+}
+
+/// Asked anew for each call, so a tool is withdrawn the moment that it comes to need confirmation.
+pub fn may_offer(tool: &Tool) -> bool {
+    !tool.ruling.needs_confirmation() && tool.name() != HANDOFF_TOOL
+}
+
+fn offered(site: &Site) -> impl Iterator<Item = &Arc<Tool>> {
+    let chosen = &site.settings.agents.page_tools;
+    site.tools.enabled().filter(|tool| may_offer(tool) && chosen.contains(tool.name()))
+}
+
+pub async fn tools(
+    State(app): State<App>,
+    address: ClientAddress,
+    headers: HeaderMap,
+    Query(query): Query<PageRequest>,
+) -> Result<Json<Vec<AgentTool>>, Refused> {
+    app.limits.admit_address(address, Cost::Look)?;
+    let site = registered_site(&app, &query.site, &headers).await?;
+    let handoff = handoff::is_offered(&site, seconds()).then(|| AgentTool {
+        name: HANDOFF_TOOL.to_owned(),
+        description: "How to reach this shop's agent on muretai (connect and send a signed message). \
+                      Use it for orders, refunds and anything else that commits."
+            .to_owned(),
+        input_schema: json!({ "type": "object", "properties": {} }).to_string(),
+    });
+    let reads = offered(&site).map(|tool| AgentTool {
+        name: tool.name().to_owned(),
+        // Browsers refuse a tool without one.
+        description: match tool.spec.description.trim() {
+            "" => tool.title(site.strings(Caller::server().lang)),
+            description => description.to_owned(),
+        },
+        input_schema: tool.spec.input_schema.to_string(),
+    });
+    Ok(Json(handoff.into_iter().chain(reads).collect()))
+}
+
+/// The page hands the agent whatever comes back, so a refusal is a tool's result too.
+pub async fn call(
+    State(app): State<App>,
+    address: ClientAddress,
+    headers: HeaderMap,
+    body: Result<Body<PageRequest>, Refused>,
+) -> Response {
+    match async { run(app, address, &headers, body?.0).await }.await {
+        Ok(result) => Json(result).into_response(),
+        Err(refused) => {
+            let (status, refusal) = refused.into_parts();
+            let error = json!({ "ok": false, "error_code": refusal.code, "message": refusal.detail });
+            (status, Json(result(error))).into_response()
+        }
+    }
+}
+
+async fn run(
+    app: App,
+    address: ClientAddress,
+    headers: &HeaderMap,
+    request: PageRequest,
+) -> Result<Value, Refused> {
+    app.limits.admit_address(address, Cost::Choice)?;
+    let site = registered_site(&app, &request.site, headers).await?;
+    if request.tool == HANDOFF_TOOL
+        && let Some(envelope) = handoff::envelope(&app, &site, &origin::origin(&request.site)?).await?
+    {
+        return Ok(envelope);
+    }
+    let token = user_token(&request.token.unwrap_or_default())?;
+    let caller = Caller { asker: Asker::PageAgent, token, ..Caller::server() };
+    if caller.token.is_some() {
+        app.limits.admit_shopper(&caller.binding(&app.keys).credential, Cost::Choice)?;
+    }
+    let site = app.with_tools(site).await?;
+    let (name, arguments) =
+        (request.tool, if request.arguments.is_null() { json!({}) } else { request.arguments });
+    // In its own task, so that the call is still logged when the page goes away.
+    let answered = tokio::spawn(async move {
+        if offered(&site).any(|tool| tool.name() == name)
+            && let Verdict::Answered(answer) =
+                gate::request(&app, &site, &caller, &name, arguments.clone()).await
+        {
+            return *answer;
+        }
+        let cause = "no tool of that name is offered to agents in the page".to_owned();
+        gate::refuse(&app, &site, &caller, &name, &arguments, code::NO_SUCH_TOOL, cause).await
+    });
+    let answer = answered.await.map_err(anyhow::Error::from)?;
+    let mut told = answer.to_json();
+    if let Some(card) = answer.card.as_ref().filter(|_| answer.result.display.is_some()) {
+        told["card"] = webnav_cards::plain_text(card).into();
+    }
+    Ok(result(told))
+}
+
+/// Bridges pass on only `content`.
+fn result(told: Value) -> Value {
+    json!({
+        "content": [{ "type": "text", "text": told.to_string() }],
+        "isError": told["ok"] != true,
+        "structuredContent": told,
+    })
+}

@@ -1,0 +1,45 @@
+//! What a visitor found, the last time that one looked for a site's card on its origin.
+
+use anyhow::Result;
+use webnav_muretai::Did;
+
+use super::{Store, sql};
+use crate::clock::Millis;
+
+pub struct CardCheck {
+    /// Empty where the origin confirms the DID.
+    pub problem: String,
+    pub at: Millis,
+}
+
+impl Store {
+    /// None if the origin has not been checked for this DID.
+    pub async fn card_check(&self, site_id: &str, origin: &str, did: &Did) -> Result<Option<CardCheck>> {
+        let row = self.row(sql!(
+            "SELECT problem, at FROM card_checks WHERE site_id = $1 AND origin = $2 AND did = $3",
+            site_id,
+            origin,
+            did.to_string(),
+        ));
+        Ok(row.await?.map(|(problem, at)| CardCheck { problem, at }))
+    }
+
+    pub async fn put_card_check(
+        &self,
+        site_id: &str,
+        origin: &str,
+        did: &Did,
+        check: &CardCheck,
+    ) -> Result<()> {
+        let put = sql!(
+            "INSERT INTO card_checks (site_id, origin, did, problem, at) VALUES ($1, $2, $3, $4, $5)
+             ON CONFLICT (site_id, origin) DO UPDATE SET did = $3, problem = $4, at = $5",
+            site_id,
+            origin,
+            did.to_string(),
+            &check.problem,
+            check.at,
+        );
+        self.write(vec![put]).await.map(drop)
+    }
+}
