@@ -4,10 +4,11 @@ test("a shopper asks for a person, who replies live and hands back", async ({ we
   await site.set({ contact_email: "help@shop.example", contact_phone: "+1 555 010 0123", contact_hours: "9 to 5" });
   const dashboard = await context.newPage();
   const { stdout } = await webnav.run("admin", "reset-password");
-  await dashboard.goto(webnav.url + stdout.match(/\/admin\/set-up\/\S+/)[0]);
-  await dashboard.getByLabel(/password/i).fill("a password for tests");
-  await dashboard.keyboard.press("Enter");
-  await dashboard.getByRole("link", { name: "Inbox" }).click();
+  const link = webnav.url + stdout.match(/\/admin\/set-up\/\S+/)[0];
+  await context.request.post(link, { form: { password: "a password for tests" } });
+  await dashboard.goto(`${webnav.url}/admin/sites`);
+  const overview = await dashboard.getByRole("link", { name: site.url }).getAttribute("href");
+  await dashboard.goto(webnav.url + overview.replace("/overview", "/inbox"));
   await expect(dashboard.getByText("Nobody is waiting")).toBeVisible();
 
   await visit();
