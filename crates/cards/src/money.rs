@@ -133,6 +133,18 @@ pub(crate) fn code(stated: &str) -> Option<String> {
     (!stated.is_empty()).then(|| marked(stated).unwrap_or_else(|| stated.to_owned()))
 }
 
+/// The currency of a price on a site. A shared sign gives way to the site's currency if it can stand for it.
+pub fn currency_on_site<'a>(written: &'a str, site: &'a str) -> &'a str {
+    let stands_for = match written {
+        "" => return site,
+        "$" => "ARS AUD BRL CAD CLP COP HKD MOP MXN NZD SGD TWD USD UYU",
+        "¥" => "CNY JPY",
+        "元" => "CNY HKD MOP TWD",
+        _ => return written,
+    };
+    if among(stands_for, site) { site } else { written }
+}
+
 /// Writes an amount by the language's conventions, with at least the currency's usual decimals.
 /// Nothing is rounded. Without a currency it gives the bare number.
 pub fn format(amount: Decimal, currency: &str, lang: Lang) -> String {

@@ -9,6 +9,9 @@ const MIN_BYTES: usize = 4;
 const DISTINCT_BYTES: usize = 8;
 /// JSON inside JSON doubles the backslashes at each level.
 const MAX_BACKSLASHES: usize = 16;
+/// After a near miss, only this much of it is searched again. Shoppers choose their tokens, and one such
+/// as `aaa…b` would otherwise cost its own length at every place in the text.
+const MAX_OVERLAP: usize = 64;
 
 /// Removes each secret from strings, keys and numbers: as written, JSON-escaped or percent-encoded.
 /// Of `Bearer x`, the bare `x` goes too.
@@ -54,19 +57,32 @@ fn without_all(text: &str, secrets: &[&str]) -> Option<String> {
 
 fn without(text: &str, secret: &str) -> Option<String> {
     let (bytes, first) = (text.as_bytes(), secret.as_bytes()[0]);
-    let (mut clean, mut copied) = (String::new(), 0);
+    let (mut clean, mut copied, mut searched) = (String::new(), 0, 0);
     for start in 0..(bytes.len() + 1).saturating_sub(secret.len()) {
-        if start < copied || ![first, b'%', b'\\'].contains(&bytes[start]) {
+        if start < copied.max(searched) || ![first, b'%', b'\\'].contains(&bytes[start]) {
             continue;
         }
-        let Some(rest) = after_secret(&text[start..], secret) else { continue };
+        let rest = match after_secret(&text[start..], secret) {
+            Ok(rest) => rest,
+            Err(unmatched) => {
+                searched = (text.len() - unmatched.len()).saturating_sub(MAX_OVERLAP);
+                continue;
+            }
+        };
         let end = text.len() - rest.len();
         if end > start && (secret.len() >= DISTINCT_BYTES || stands_alone(&bytes[..start], rest.as_bytes())) {
             clean.extend([&text[copied..start], REDACTED]);
             copied = end;
         }
     }
-    (copied > 0).then(|| clean + &text[copied..])
+    let clean = (copied > 0).then(|| clean + &text[copied..]);
+    // A secret that repeats itself may have begun inside a near miss.
+    let rest = clean.as_deref().unwrap_or(text);
+    if secret.len() > MAX_OVERLAP && rest.contains(secret) {
+        Some(rest.replace(secret, REDACTED))
+    } else {
+        clean
+    }
 }
 
 fn stands_alone(before: &[u8], after: &[u8]) -> bool {
@@ -75,16 +91,17 @@ fn stands_alone(before: &[u8], after: &[u8]) -> bool {
         && !after.first().is_some_and(u8::is_ascii_alphanumeric)
 }
 
-/// What follows the secret, if the text starts with it. Encoders differ in which characters they escape,
-/// so each character may come in any spelling.
-fn after_secret<'t>(text: &'t str, secret: &str) -> Option<&'t str> {
+/// What follows the secret if the text starts with it, or else the text from where they differ. Encoders
+/// differ in which characters they escape, so each character may come in any spelling.
+fn after_secret<'t>(text: &'t str, secret: &str) -> Result<&'t str, &'t str> {
     let spelled = |rest: &'t str, letter: char| {
         after_percent(rest, letter)
             .or_else(|| after_backslash(rest, letter))
             .or_else(|| rest.strip_prefix(letter))
             .or_else(|| rest.strip_prefix('+').filter(|_| letter == ' '))
+            .ok_or(rest)
     };
-    text.strip_prefix(secret).or_else(|| secret.chars().try_fold(text, spelled))
+    text.strip_prefix(secret).map_or_else(|| secret.chars().try_fold(text, spelled), Ok)
 }
 
 fn after_percent(text: &str, letter: char) -> Option<&str> {

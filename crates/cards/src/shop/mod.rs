@@ -92,7 +92,7 @@ impl Shop<'_> {
     }
 
     fn money(&self, amount: rust_decimal::Decimal, currency: &str) -> String {
-        money::format(amount, if currency.is_empty() { self.currency } else { currency }, self.strings.lang())
+        money::format(amount, money::currency_on_site(currency, self.currency), self.strings.lang())
     }
 
     /// A price in the shopper's format, or as written when it cannot be read for certain.

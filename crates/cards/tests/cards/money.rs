@@ -117,3 +117,17 @@ fn a_price_has_exactly_the_digits_of_its_text() {
         }
     }
 }
+
+#[test]
+fn a_shared_sign_becomes_the_sites_currency_only_if_it_can_stand_for_it() {
+    for (written, site, meant) in [
+        ("$", "CAD", "CAD"),
+        ("元", "TWD", "TWD"),
+        ("", "EUR", "EUR"),
+        ("$", "EUR", "$"),
+        ("¥", "", "¥"),
+        ("USD", "CAD", "USD"),
+    ] {
+        assert_eq!(webnav_cards::money::currency_on_site(written, site), meant);
+    }
+}

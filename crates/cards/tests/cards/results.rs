@@ -173,3 +173,17 @@ fn a_short_header_value_does_not_garble_the_result() {
         json!({"price": "12.20", "name": "Shopping bag", "key": "a [redacted] key", "pin": "[redacted]"})
     );
 }
+
+#[test]
+fn a_secret_is_found_after_a_long_near_miss_and_inside_a_run_of_its_own_letters() {
+    let (plain, repeating) =
+        (format!("{}/end", "abcdefghij-".repeat(3) + &"0123456789".repeat(4)), "a".repeat(8000) + "b");
+    for (secret, before, written) in [
+        (&plain, &plain[..70], plain.replace('/', "%2F")),
+        (&repeating, &*"a".repeat(20_000), repeating.clone()),
+    ] {
+        let mut value = json!(format!("{before}{written}!"));
+        redact(&mut value, &[secret]);
+        assert!(value == format!("{before}[redacted]!"));
+    }
+}
