@@ -85,6 +85,7 @@ CREATE TABLE confirmations (
     conversation_id TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
     turn BIGINT NOT NULL,
     entry BIGINT NOT NULL,
+    endpoint TEXT NOT NULL,
     tool TEXT NOT NULL,
     arguments TEXT NOT NULL,
     -- Keyed hashes of the token and the user id; empty for a guest.
@@ -95,7 +96,7 @@ CREATE TABLE confirmations (
     expires_at BIGINT NOT NULL
 );
 CREATE INDEX confirmations_by_conversation ON confirmations (conversation_id);
-CREATE INDEX confirmations_unknown ON confirmations (credential) WHERE state = 'unknown';
+CREATE INDEX confirmations_in_doubt ON confirmations (credential) WHERE state = 'sending' OR state = 'unknown';
 
 CREATE TABLE calls (
     -- A write has its confirmation's id.

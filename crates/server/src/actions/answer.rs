@@ -1,11 +1,12 @@
 //! What the gate answers, and how it is shown to the shopper and told to the model.
 
 use serde_json::{Value, json};
-use webnav_cards::strings::Strings;
-use webnav_cards::{ToolResult, plain_text};
+use webnav_cards::strings::{Lang, Strings};
+use webnav_cards::{Listing, ToolResult, plain_text};
 use webnav_protocol::{Card, Field, Tone};
 
-use crate::store::calls::Outcome;
+use crate::site::Site;
+use crate::store::calls::{Logged, Outcome};
 
 /// Error codes beyond those of the transport and of the shop itself.
 pub mod code {
@@ -17,6 +18,8 @@ pub mod code {
     pub const NO_CATALOGUE: &str = "NO_CATALOGUE";
     pub const NO_SUCH_TOOL: &str = "NO_SUCH_TOOL";
     pub const TOKEN_MISMATCH: &str = "TOKEN_MISMATCH";
+    /// What the transport calls any reply that it cannot read.
+    pub const UNREADABLE: &str = "MCP_RPC_ERROR";
     pub const UNKNOWN_SKU: &str = "UNKNOWN_SKU";
 }
 
@@ -25,7 +28,10 @@ const MAX_TOLD_CHARS: usize = 4000;
 
 pub struct Answer {
     pub outcome: Outcome,
+    /// A very large one has its long lists cut short.
     pub result: ToolResult,
+    /// All the products, where `list_products` answered with a list.
+    pub listings: Option<Vec<Listing>>,
     pub card: Option<Card>,
     /// For the call log.
     pub notes: Vec<String>,
@@ -54,11 +60,27 @@ impl Answer {
             display: None,
             text: String::new(),
         };
-        Self { outcome, result, card: Some(card), notes: vec![cause] }
+        Self { outcome, result, listings: None, card: Some(card), notes: vec![cause] }
     }
 
     pub fn unknown(code: &str, cause: String, strings: Strings) -> Self {
         Self::error(Outcome::Unknown, code, strings.get("chat.unknown"), cause, strings)
+    }
+
+    /// The answer to a write whose turn broke off after the call log had it.
+    pub fn recalled(logged: Logged, site: &Site, tool: &str, lang: Lang) -> Self {
+        let Logged { outcome, error_code, order_id } = logged;
+        if outcome == Outcome::Unknown {
+            return Self::unknown(&error_code, String::new(), site.strings(lang));
+        }
+        let result = ToolResult {
+            ok: outcome == Outcome::Ok,
+            error_code: Some(error_code).filter(|code| !code.is_empty()),
+            data: if order_id.is_empty() { Value::Null } else { json!({ "order_id": order_id }) },
+            ..ToolResult::default()
+        };
+        let card = site.draw(lang, |shop| shop.card(tool, &result)).card;
+        Self { outcome, result, listings: None, card, notes: Vec::new() }
     }
 
     pub fn code(&self) -> &str {

@@ -15,6 +15,8 @@ pub struct Confirmation {
     pub turn: i64,
     /// The entry that holds its card.
     pub entry: u32,
+    /// The only MCP server that it can be sent to.
+    pub endpoint: String,
     pub tool: String,
     /// The only arguments that can run.
     pub arguments: Value,
@@ -51,6 +53,7 @@ impl Confirmation {
             id: random_id(),
             turn: 0,
             entry: 0,
+            endpoint: proposal.endpoint,
             tool: proposal.tool.name().to_owned(),
             arguments: proposal.arguments,
             binding,
@@ -74,5 +77,54 @@ impl Confirmation {
         } else {
             Decision::TokenMismatch
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn anyone(random: &mut fastrand::Rng) -> Binding {
+        let mut pick = |names: [&str; 3]| names[random.usize(..3)].to_owned();
+        Binding { credential: pick(["", "first", "second"]), shopper: pick(["", "ann", "bo"]) }
+    }
+
+    #[test]
+    fn only_a_live_pending_card_under_its_own_token_is_sent() {
+        use Stage::*;
+        let mut random = fastrand::Rng::with_seed(3);
+        let stages = [Pending, Cancelled, Replaced, Expired, Sending, Done, Failed, Unknown, Repeated];
+        let mut decisions = Vec::new();
+        for _ in 0..20_000 {
+            let card = Confirmation {
+                id: String::new(),
+                turn: 1,
+                entry: 1,
+                endpoint: String::new(),
+                tool: String::new(),
+                arguments: Value::Null,
+                binding: anyone(&mut random),
+                idempotency_key: String::new(),
+                stage: random.choice(stages).unwrap(),
+                expires_at: 10,
+            };
+            let (by, now) = (anyone(&mut random), random.i64(8..12));
+            let decision = card.decide(&by, now);
+            let is_live = card.stage == Pending && now < 10;
+            assert_eq!(decision == Decision::Send, is_live && by.credential == card.binding.credential);
+            assert_eq!(decision == Decision::AlreadySettled, card.stage != Pending);
+            assert_eq!(decision == Decision::Expired, card.stage == Pending && now >= 10);
+            if decision == Decision::Renew {
+                let shown_to = &card.binding;
+                let is_stranger = by.shopper.is_empty() || by.shopper != shown_to.shopper;
+                assert!(!by.credential.is_empty() && (shown_to.credential.is_empty() || !is_stranger));
+            }
+            decisions.push(decision);
+        }
+        assert!(
+            [Decision::Send, Decision::Renew, Decision::TokenMismatch]
+                .iter()
+                .all(|it| decisions.contains(it))
+        );
     }
 }

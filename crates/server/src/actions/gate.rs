@@ -9,18 +9,18 @@ use http::{HeaderMap, HeaderName, HeaderValue};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
 use webnav_cards::strings::Lang;
-use webnav_cards::{Listing, ToolResult, redact};
+use webnav_cards::{Listing, redact};
 use webnav_mcp::{Client, Discovery};
 
-use super::answer::{Answer, code, order_id};
-use super::confirmation::{Binding, Confirmation};
-use super::{AGENT_HEADER, IDEMPOTENCY_HEADER, Proposal, order};
+use super::answer::{Answer, code};
+pub use super::call_log::write_log_entry;
+use super::call_log::{log, log_entry};
+use super::confirmation::Binding;
+use super::{AGENT_HEADER, IDEMPOTENCY_HEADER, Proposal, order, reply};
 use crate::app::App;
-use crate::clock;
-use crate::keys::{Keys, random_id};
-use crate::operations::metrics::METRICS;
+use crate::keys::Keys;
 use crate::site::{LIST_PRODUCTS, Record, Site, Tool};
-use crate::store::calls::{Asker, Call, Outcome};
+use crate::store::calls::{Asker, Outcome};
 use crate::store::confirmations::Claimed;
 
 pub const MAX_ARGUMENT_BYTES: usize = 32 * 1024;
@@ -121,8 +121,8 @@ pub async fn products(app: &App, site: &Site, caller: &Caller) -> Result<Vec<Lis
     let cause = match site.tools.offered(LIST_PRODUCTS).filter(|tool| !tool.ruling.needs_confirmation()) {
         None => "list_products needs confirmation, so the catalogue cannot be read",
         Some(tool) => {
-            let answer = call(app, site, &caller, tool, Permit::Read(&none)).await;
-            match webnav_cards::listings(&answer.result) {
+            let mut answer = call(app, site, &caller, tool, Permit::Read(&none)).await;
+            match answer.listings.take() {
                 _ if !answer.result.ok => return Err(answer.into()),
                 Some(listings) => return Ok(listings),
                 None => "the result of list_products holds no list of products",
@@ -178,44 +178,9 @@ async fn call(app: &App, site: &Site, caller: &Caller, tool: &Tool, permit: Perm
         }
     };
     let took = started.elapsed();
-    let answer = read_reply(site, caller, tool, entry.is_write, reply);
+    let answer = reply::read(site, caller, tool, entry.is_write, reply);
     log(app, entry, &answer, took).await;
     answer
-}
-
-fn read_reply(
-    site: &Site,
-    caller: &Caller,
-    tool: &Tool,
-    is_write: bool,
-    reply: Result<Value, webnav_mcp::Error>,
-) -> Answer {
-    let strings = site.strings(caller.lang);
-    let secrets = secrets(site, caller.token.as_ref());
-    match reply {
-        Ok(mut raw) => {
-            redact(&mut raw, &secrets);
-            let result = ToolResult::read(raw);
-            let drawn = site.draw(caller.lang, |shop| shop.card(tool.name(), &result));
-            let outcome = if result.ok { Outcome::Ok } else { Outcome::Failed };
-            let notes = (!result.ok && !result.message.is_empty()).then(|| result.message.clone());
-            Answer {
-                outcome,
-                card: drawn.card,
-                notes: notes.into_iter().chain(drawn.notes).collect(),
-                result,
-            }
-        }
-        Err(error) => {
-            let Failure { code, cause, .. } = Failure::new(&error, &secrets);
-            if is_write && error.may_have_run() {
-                Answer::unknown(&code, cause, strings)
-            } else {
-                let message = strings.get(if is_write { "chat.write_failed" } else { "chat.read_failed" });
-                Answer::error(Outcome::Failed, &code, message, cause, strings)
-            }
-        }
-    }
 }
 
 /// Lists a server's tools, with no auth header value left in what it said.
@@ -239,13 +204,13 @@ pub struct Failure {
 }
 
 impl Failure {
-    fn new(error: &webnav_mcp::Error, secrets: &[&str]) -> Self {
+    pub(super) fn new(error: &webnav_mcp::Error, secrets: &[&str]) -> Self {
         let fix = error.fix().map(|fix| redacted(fix, secrets));
         Self { code: error.code(), cause: redacted(error.to_string(), secrets), fix }
     }
 }
 
-fn secrets<'a>(site: &'a Record, token: Option<&'a SecretString>) -> Vec<&'a str> {
+pub(super) fn secrets<'a>(site: &'a Record, token: Option<&'a SecretString>) -> Vec<&'a str> {
     site.secrets
         .auth_headers
         .values()
@@ -254,52 +219,8 @@ fn secrets<'a>(site: &'a Record, token: Option<&'a SecretString>) -> Vec<&'a str
         .collect()
 }
 
-fn redacted(text: String, secrets: &[&str]) -> String {
+pub fn redacted(text: String, secrets: &[&str]) -> String {
     let mut value = Value::String(text);
     redact(&mut value, secrets);
     value.as_str().unwrap_or_default().to_owned()
-}
-
-fn log_entry(site: &Site, caller: &Caller, tool: &str, arguments: &Value) -> Call {
-    let mut arguments = arguments.clone();
-    redact(&mut arguments, &secrets(site, caller.token.as_ref()));
-    Call {
-        id: random_id(),
-        site_id: site.id.clone(),
-        at: clock::now(),
-        conversation_id: caller.conversation_id.clone(),
-        asker: caller.asker,
-        tool: tool.chars().take(128).collect(),
-        is_write: false,
-        order_id: order_id(&arguments).unwrap_or_default(),
-        arguments: arguments.to_string().chars().take(MAX_ARGUMENT_BYTES).collect(),
-        outcome: Outcome::Sending,
-        error_code: String::new(),
-        duration_ms: 0,
-        notes: String::new(),
-    }
-}
-
-/// How a write stands in the call log from its claim until its answer.
-pub fn write_log_entry(site: &Site, caller: &Caller, write: &Confirmation) -> Call {
-    Call { id: write.id.clone(), is_write: true, ..log_entry(site, caller, &write.tool, &write.arguments) }
-}
-
-async fn log(app: &App, entry: Call, answer: &Answer, took: Duration) {
-    let call = Call {
-        outcome: answer.outcome,
-        error_code: answer.code().chars().take(128).collect(),
-        order_id: answer.order_id().unwrap_or(entry.order_id),
-        duration_ms: took.as_millis() as i64,
-        notes: answer.notes.join("\n").chars().take(4000).collect(),
-        ..entry
-    };
-    let (outcome, code) = (call.outcome.name(), &call.error_code);
-    if call.is_write {
-        tracing::info!(site = call.site_id, id = call.id, tool = ?call.tool, outcome, ?code, "write");
-    }
-    METRICS.count_call(call.is_write, call.outcome, took);
-    if let Err(error) = app.store.log_call(&call).await {
-        tracing::error!(site = call.site_id, tool = ?call.tool, outcome, "cannot log a call: {error:#}");
-    }
 }

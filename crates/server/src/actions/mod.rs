@@ -1,11 +1,14 @@
 //! Actions: everything between asking for a tool and showing what it answered.
 
 mod answer;
+mod bulk;
+mod call_log;
 pub mod confirmation;
 pub mod gate;
 mod order;
 pub mod policy;
 mod proposal;
+mod reply;
 
 pub use answer::{Answer, code};
 pub use proposal::{Priced, Proposal};

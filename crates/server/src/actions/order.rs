@@ -10,7 +10,7 @@ use webnav_search::fold;
 
 use super::gate::{self, Caller};
 use super::proposal::Item;
-use super::{Answer, Proposal, code};
+use super::{Answer, Proposal, bulk, code};
 use crate::app::App;
 use crate::site::{CREATE_ORDER, LIST_PRODUCTS, Site, Tool};
 
@@ -26,7 +26,8 @@ pub(super) async fn check(
     tool: &Arc<Tool>,
     mut arguments: Value,
 ) -> Result<Proposal, Box<Answer>> {
-    let proposal = |arguments, items| Proposal { tool: tool.clone(), arguments, items };
+    let endpoint = site.settings.actions.endpoint.clone();
+    let proposal = |arguments, items| Proposal { tool: tool.clone(), arguments, endpoint, items };
     let names_skus =
         arguments["items"].as_array().is_some_and(|items| items.iter().any(|item| item.get("sku").is_some()));
     if tool.name() != CREATE_ORDER || !(names_skus || tool.takes_basket()) {
@@ -43,7 +44,7 @@ pub(super) async fn check(
         return Ok(proposal(arguments, Vec::new()));
     }
     let listings = gate::products(app, site, caller).await?;
-    let found = find(&wanted, &listings);
+    let found = bulk::aside(listings.len() > bulk::MANY_PRODUCTS, || find(&wanted, &listings));
     let unknown: Vec<_> =
         wanted.iter().zip(&found).filter(|(_, found)| found.is_none()).map(|(item, _)| item).collect();
     if !unknown.is_empty() {

@@ -17,6 +17,8 @@ const ON_THE_LINE: [&str; 3] = ["sku", "name", "quantity"];
 pub struct Proposal {
     pub tool: Arc<Tool>,
     pub arguments: Value,
+    /// The MCP endpoint that it was checked against.
+    pub(super) endpoint: String,
     /// The products of an order, in the order of its `items`; empty without a SKU check.
     pub(super) items: Vec<Item>,
 }
@@ -78,7 +80,6 @@ pub struct Priced {
 
 impl Priced {
     pub fn new(listing: &Listing, quantity: u32, site: &Site) -> Self {
-        let currency = if listing.currency.is_empty() { &site.settings.currency } else { &listing.currency };
         Self {
             sku: listing.sku.clone(),
             name: if listing.name.is_empty() { listing.sku.clone() } else { listing.name.clone() },
@@ -86,7 +87,7 @@ impl Priced {
             quantity,
             price: listing.price,
             price_text: listing.price_text.clone(),
-            currency: currency.clone(),
+            currency: money::currency_on_site(&listing.currency, &site.settings.currency).to_owned(),
         }
     }
 

@@ -17,7 +17,7 @@ use super::body::{Body, registered_site};
 use super::client_address::ClientAddress;
 use super::limits::Cost;
 use super::refusal::Refused;
-use crate::actions::gate::Caller;
+use crate::actions::gate::{self, Caller};
 use crate::app::App;
 use crate::conversation::{self, Follower, Request, Started, Visit};
 use crate::keys::random_id;
@@ -46,7 +46,7 @@ pub async fn chat(
 ) -> Result<Response, Refused> {
     let site = registered_site(&app, &body.site, &headers).await?;
     let lang = Lang::negotiate(&body.lang);
-    let follower = follow(&app, &site, address, lang, body).await;
+    let follower = follow(&app, &site, address, lang, without_own_token(body)).await;
     let follower = follower.map_err(|refused| refused.in_words(site.strings(lang)))?;
     Ok((STREAM_HEADERS, axum::body::Body::from_stream(follower.into_stream())).into_response())
 }
@@ -103,6 +103,17 @@ async fn follow(
     }
 }
 
+/// A shopper can paste their token, and a page can put it in its address or its context.
+fn without_own_token(mut body: ChatRequest) -> ChatRequest {
+    let inputs = body.values.iter_mut().map(|input| &mut input.value);
+    for text in
+        [&mut body.text, &mut body.action, &mut body.page, &mut body.context].into_iter().chain(inputs)
+    {
+        *text = gate::redacted(std::mem::take(text), &[&body.token]);
+    }
+    body
+}
+
 fn read_request(body: &ChatRequest) -> Result<Option<Request>, Refused> {
     let text = body.text.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}');
     if !body.id.is_empty() && !REQUEST_ID_BYTES.contains(&body.id.len()) {
@@ -157,6 +168,14 @@ async fn named_conversation(
     body: &ChatRequest,
 ) -> Result<Conversation, Refused> {
     app.limits.admit_address(address, Cost::Look)?;
+    find_conversation(app, headers, body).await
+}
+
+async fn find_conversation(
+    app: &App,
+    headers: &HeaderMap,
+    body: &ChatRequest,
+) -> Result<Conversation, Refused> {
     let site = registered_site(app, &body.site, headers).await?;
     app.store
         .conversation(&site.id, &conversation_id(app, &body.conversation))
@@ -164,13 +183,13 @@ async fn named_conversation(
         .ok_or_else(Refused::no_conversation)
 }
 
+/// No rate limit applies: Stop only saves work, and a shopper who has used up theirs may need it most.
 pub async fn stop(
     State(app): State<App>,
-    address: ClientAddress,
     headers: HeaderMap,
     Body(body): Body<ChatRequest>,
 ) -> Result<Json<Value>, Refused> {
-    app.stop_turn(&named_conversation(&app, address, &headers, &body).await?).await?;
+    app.stop_turn(&find_conversation(&app, &headers, &body).await?).await?;
     Ok(Json(json!({})))
 }
 

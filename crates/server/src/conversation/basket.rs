@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use webnav_cards::form;
 use webnav_cards::strings::Strings;
-use webnav_cards::{form, listings};
 use webnav_protocol::{Button, Card, Line, Pair, Speaker};
 
 use super::{Action, Turn, forms, tools};
@@ -23,7 +23,7 @@ pub(super) async fn browse(turn: &mut Turn, from: usize, pressed: u32) -> Result
     if let Some(Verdict::Answered(answer)) = &mut verdict
         && answer.result.ok
         && answer.result.display.is_none()
-        && let Some(all) = listings(&answer.result).filter(|all| !all.is_empty())
+        && let Some(all) = answer.listings.take().filter(|all| !all.is_empty())
     {
         let page = all.iter().skip(from).take(PAGE);
         let mut card = turn.site.carousel(turn.visit.caller.lang, page);

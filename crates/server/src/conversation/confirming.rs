@@ -34,11 +34,11 @@ pub(super) async fn offer(
         }
     }
     let binding = turn.visit.caller.binding(&app.keys);
-    let unknown = app.store.unknown_writes(&turn.conversation.id, tool, &binding).await?;
-    let same_write = unknown.iter().find(|write| write.arguments == proposal.arguments);
+    let in_doubt = app.store.writes_in_doubt(&turn.conversation, tool, &binding).await?;
+    let same_write = in_doubt.iter().find(|write| write.arguments == proposal.arguments);
     let strings = turn.strings();
     let mut card = proposal.card(&turn.site, strings);
-    if !unknown.is_empty() {
+    if !in_doubt.is_empty() {
         card.cautions.push(strings.get("chat.caution_unknown").to_owned());
     }
     let told = tell(format!(
@@ -70,13 +70,14 @@ pub(super) async fn confirm(turn: &mut Turn, id: &str) -> Result<()> {
         (Decision::TokenMismatch, _) => refuse(turn, &confirmation, code::TOKEN_MISMATCH, true).await,
         (Decision::Renew, _) => {
             refuse(turn, &confirmation, code::TOKEN_MISMATCH, false).await?;
-            close_unsent(turn, &confirmation, Stage::Replaced).await?;
-            turn.say(Speaker::Notice, "chat.renewed");
-            tools::press(turn, &confirmation.tool, confirmation.arguments).await
+            renew(turn, confirmation, "chat.renewed").await
         }
         (Decision::Send, None) => {
             close_unsent(turn, &confirmation, Stage::Cancelled).await?;
             refuse(turn, &confirmation, code::NO_SUCH_TOOL, true).await
+        }
+        (Decision::Send, Some(_)) if is_outdated(turn, &confirmation).await? => {
+            renew(turn, confirmation, "chat.outdated").await
         }
         (Decision::Send, Some(tool)) => {
             redraw(turn, &confirmation, Stage::Sending).await?;
@@ -90,6 +91,22 @@ pub(super) async fn confirm(turn: &mut Turn, id: &str) -> Result<()> {
             conclude(turn, sending, answer).await
         }
     }
+}
+
+/// Since its card was shown, the site has got another MCP server, or the same write has left from another
+/// conversation under another idempotency key and has no clear answer.
+async fn is_outdated(turn: &Turn, card: &Confirmation) -> Result<bool> {
+    let mut twins = turn.app.store.writes_in_doubt(&turn.conversation, &card.tool, &card.binding).await?;
+    twins.retain(|write| write.arguments == card.arguments);
+    let shares_key = twins.iter().any(|twin| twin.idempotency_key == card.idempotency_key);
+    Ok(card.endpoint != turn.site.settings.actions.endpoint || !(twins.is_empty() || shares_key))
+}
+
+/// Replaces a card that cannot be sent as it stands with a new one for the same write.
+async fn renew(turn: &mut Turn, pending: Confirmation, why: &str) -> Result<()> {
+    close_unsent(turn, &pending, Stage::Replaced).await?;
+    turn.say(Speaker::Notice, why);
+    tools::press(turn, &pending.tool, pending.arguments).await
 }
 
 /// Tells shopper and model how a claimed write ended.

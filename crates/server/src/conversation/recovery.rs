@@ -59,10 +59,15 @@ async fn close(turn: &mut Turn) -> Result<()> {
         turn.offer_retry("chat.interrupted");
     }
     for write in writes {
-        tracing::warn!(site = turn.site.id, id = write.id, tool = ?write.tool, "a write's outcome is unknown");
-        METRICS.count_call(true, Outcome::Unknown, Duration::ZERO);
-        turn.also(calls::give_up(&write.id, code::INTERRUPTED));
-        let answer = Answer::unknown(code::INTERRUPTED, String::new(), turn.strings());
+        let answer = match turn.app.store.logged_answer(&write.id).await? {
+            Some(logged) => Answer::recalled(logged, &turn.site, &write.tool, turn.visit.caller.lang),
+            None => {
+                tracing::warn!(site = turn.site.id, id = write.id, tool = ?write.tool, "a write's outcome is unknown");
+                METRICS.count_call(true, Outcome::Unknown, Duration::ZERO);
+                turn.also(calls::give_up(&write.id, code::INTERRUPTED));
+                Answer::unknown(code::INTERRUPTED, String::new(), turn.strings())
+            }
+        };
         confirming::conclude(turn, write, answer).await?;
     }
     Ok(())

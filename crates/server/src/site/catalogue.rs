@@ -64,13 +64,11 @@ impl App {
     async fn fetch_catalogue(self, site: Arc<Site>, connection: Arc<Connection>) -> bool {
         let Ok(listings) = gate::products(&self, &site, &Caller::server()).await else { return false };
         let earlier = connection.catalogue.read().unwrap().clone();
-        if earlier.is_some_and(|earlier| earlier.listings == listings) {
-            return true;
-        }
-        let Ok(catalogue) = tokio::task::spawn_blocking(|| Catalogue::new(listings)).await else {
-            return false;
+        let index = move || {
+            if earlier.as_ref().is_none_or(|earlier| earlier.listings != listings) {
+                *connection.catalogue.write().unwrap() = Some(Arc::new(Catalogue::new(listings)));
+            }
         };
-        *connection.catalogue.write().unwrap() = Some(Arc::new(catalogue));
-        true
+        tokio::task::spawn_blocking(index).await.is_ok()
     }
 }

@@ -120,6 +120,11 @@ impl App {
                 return false;
             }
         };
+        let known = &site.settings.actions.tools;
+        for tool in discovery.tools.iter().filter(|tool| !known.is_empty() && !known.contains_key(&tool.name))
+        {
+            tracing::warn!(site = site.id, tool = ?tool.name, "a new tool stays off until you switch it on");
+        }
         let saved = self.change_site(&site.id, |record| {
             if record.settings.actions.endpoint == site.settings.actions.endpoint {
                 record.set_discovery(discovery.clone());

@@ -107,7 +107,23 @@ pub(super) fn strip_loose(site_id: &str, before: Millis, limit: i64) -> Statemen
     )
 }
 
+/// As much of a write's answer as the call log keeps.
+pub struct Logged {
+    pub outcome: Outcome,
+    pub error_code: String,
+    pub order_id: String,
+}
+
 impl Store {
+    /// None while the log has no answer to this write.
+    pub async fn logged_answer(&self, id: &str) -> Result<Option<Logged>> {
+        let query = sql!("SELECT outcome, error_code, order_id FROM calls WHERE id = $1 AND outcome <> 'sending'", id);
+        let Some((outcome, error_code, order_id)) = self.row::<(String, String, String)>(query).await? else {
+            return Ok(None);
+        };
+        Ok(Some(Logged { outcome: outcome.parse()?, error_code, order_id }))
+    }
+
     /// A read can outlast its turn, and so its conversation. It is then logged as if already stripped.
     pub async fn log_call(&self, call: &Call) -> Result<()> {
         let id = &call.conversation_id;

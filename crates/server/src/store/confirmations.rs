@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::calls::{self, Call};
+use super::conversations::Conversation;
 use super::{Statement, Store, named, sql};
 use crate::actions::confirmation::{Binding, Confirmation};
 use crate::clock::Millis;
@@ -36,8 +37,9 @@ impl Claimed {
 pub fn insert(conversation_id: &str, confirmation: &Confirmation) -> Statement {
     sql!(
         "INSERT INTO confirmations
-         (id, conversation_id, turn, entry, tool, arguments, credential, shopper, idempotency_key, state, expires_at)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
+         (id, conversation_id, turn, entry, tool, arguments, credential, shopper, idempotency_key, state, expires_at,
+          endpoint)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
         &confirmation.id,
         conversation_id,
         confirmation.turn,
@@ -49,6 +51,7 @@ pub fn insert(conversation_id: &str, confirmation: &Confirmation) -> Statement {
         &confirmation.idempotency_key,
         confirmation.stage.name(),
         confirmation.expires_at,
+        &confirmation.endpoint,
     )
 }
 
@@ -74,7 +77,8 @@ macro_rules! select {
     ($condition:literal $(, $argument:expr)* $(,)?) => {
         sql!(
             concat!(
-                "SELECT id, turn, entry, tool, arguments, credential, shopper, idempotency_key, state, expires_at
+                "SELECT id, turn, entry, tool, arguments, credential, shopper, idempotency_key, state, expires_at,
+                        endpoint
                  FROM confirmations WHERE ",
                 $condition,
                 " ORDER BY expires_at"
@@ -94,25 +98,28 @@ impl Store {
             .await
     }
 
-    /// Writes with an unknown outcome from this conversation or, since starting over must not hide them,
-    /// from the same token.
-    pub async fn unknown_writes(
+    /// Writes that left and have no clear answer, from this conversation or, since starting over must not
+    /// hide them, from the same token on the same site.
+    pub async fn writes_in_doubt(
         &self,
-        conversation_id: &str,
+        conversation: &Conversation,
         tool: &str,
         by: &Binding,
     ) -> Result<Vec<Confirmation>> {
         self.confirmations(select!(
-            "state = 'unknown' AND tool = $2 AND (conversation_id = $1 OR (credential = $3 AND credential <> ''))",
-            conversation_id,
+            "(state = 'sending' OR state = 'unknown') AND tool = $2
+             AND (conversation_id = $1 OR (credential = $3 AND credential <> ''))
+             AND EXISTS (SELECT 1 FROM conversations WHERE conversations.id = conversation_id AND site_id = $4)",
+            &conversation.id,
             tool,
             &by.credential,
+            &conversation.site_id,
         ))
         .await
     }
 
     async fn confirmations(&self, query: Statement) -> Result<Vec<Confirmation>> {
-        type Row = (String, i64, i64, String, String, String, String, String, String, i64);
+        type Row = (String, i64, i64, String, String, String, String, String, String, i64, String);
         let read = |(
             id,
             turn,
@@ -124,11 +131,13 @@ impl Store {
             idempotency_key,
             stage,
             expires_at,
+            endpoint,
         ): Row| {
             Ok(Confirmation {
                 id,
                 turn,
                 entry: entry.try_into()?,
+                endpoint,
                 tool,
                 arguments: serde_json::from_str(&arguments)?,
                 binding: Binding { credential, shopper },

@@ -1,0 +1,52 @@
+//! From a shop's reply, or the lack of one, to the gate's answer.
+
+use serde_json::Value;
+use webnav_cards::{ToolResult, listings, redact};
+
+use super::gate::{self, Caller, Failure};
+use super::{Answer, bulk, code};
+use crate::site::{LIST_PRODUCTS, Site, Tool};
+use crate::store::calls::Outcome;
+
+pub(super) fn read(
+    site: &Site,
+    caller: &Caller,
+    tool: &Tool,
+    is_write: bool,
+    reply: Result<Value, webnav_mcp::Error>,
+) -> Answer {
+    let (strings, secrets) = (site.strings(caller.lang), gate::secrets(site, caller.token.as_ref()));
+    let mut raw = match reply {
+        Ok(raw) => raw,
+        Err(error) => {
+            let Failure { code, cause, .. } = Failure::new(&error, &secrets);
+            if is_write && error.may_have_run() {
+                return Answer::unknown(&code, cause, strings);
+            }
+            let message = strings.get(if is_write { "chat.write_failed" } else { "chat.read_failed" });
+            return Answer::error(Outcome::Failed, &code, message, cause, strings);
+        }
+    };
+    if is_write && raw.as_object().is_none_or(serde_json::Map::is_empty) {
+        let cause = "The server's reply could not be read: its result is empty or not an object.";
+        return Answer::unknown(code::UNREADABLE, cause.to_owned(), strings);
+    }
+    let is_large = bulk::is_large(&raw);
+    bulk::aside(is_large, || {
+        redact(&mut raw, &secrets);
+        let mut result = ToolResult::read(raw);
+        let drawn = site.draw(caller.lang, |shop| shop.card(tool.name(), &result));
+        let listings = (tool.name() == LIST_PRODUCTS).then(|| listings(&result)).flatten();
+        if is_large {
+            result.display.iter_mut().chain([&mut result.data]).for_each(bulk::cut_lists);
+        }
+        let message = (!result.ok && !result.message.is_empty()).then(|| result.message.clone());
+        Answer {
+            outcome: if result.ok { Outcome::Ok } else { Outcome::Failed },
+            card: drawn.card,
+            notes: message.into_iter().chain(drawn.notes).collect(),
+            listings,
+            result,
+        }
+    })
+}
