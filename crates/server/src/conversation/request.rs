@@ -41,6 +41,10 @@ pub async fn start(
     request: Request,
     follower: Option<&mut Follower>,
 ) -> Result<Started> {
+    // The first request's id leads to the conversation's secret, so it is not stored as it came.
+    let shown_id = if conversation.turn == 0 { "" } else { request_id };
+    let request_id =
+        &if request_id.is_empty() { String::new() } else { app.keys.hash("request", &[request_id]) };
     if conversation.memory.has_seen(request_id) {
         return Ok(Started::Yes);
     }
@@ -57,7 +61,7 @@ pub async fn start(
             let told = Message::User(assistant::with_surroundings(text, &turn));
             let entry = Entry {
                 speaker: Speaker::Shopper,
-                request: request_id.to_owned(),
+                request: shown_id.to_owned(),
                 text: paragraph(text),
                 ..Entry::default()
             };

@@ -117,7 +117,10 @@ pub struct Logged {
 impl Store {
     /// None while the log has no answer to this write.
     pub async fn logged_answer(&self, id: &str) -> Result<Option<Logged>> {
-        let query = sql!("SELECT outcome, error_code, order_id FROM calls WHERE id = $1 AND outcome <> 'sending'", id);
+        let query = sql!(
+            "SELECT outcome, error_code, order_id FROM calls WHERE id = $1 AND outcome <> 'sending'",
+            id
+        );
         let Some((outcome, error_code, order_id)) = self.row::<(String, String, String)>(query).await? else {
             return Ok(None);
         };
