@@ -5,10 +5,20 @@
 mod support;
 
 mod agents;
+mod chat_api;
+mod confirmation;
+mod confirmation_sequences;
+mod crashes;
 mod dashboard_access;
+mod error_codes;
 mod guided_purchase;
+mod identity;
 mod leads;
+mod limits;
+mod misled_model;
 mod person;
+mod probe;
 mod takeover;
 mod two_servers;
+mod unknown_outcome;
 mod webhook;

@@ -1,8 +1,10 @@
 mod merchant;
 mod model;
 mod server;
+pub mod session_shop;
 mod shop;
 mod shopper;
+pub mod writes;
 
 pub use merchant::{Merchant, PASSWORD};
 pub use model::{Says, ScriptedModel};
