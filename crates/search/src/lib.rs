@@ -33,4 +33,4 @@ pub use crawl::{
 };
 pub use fold::{fold, plain};
 pub use help::{MAX_FILE_BYTES, MAX_PASSAGE_CHARS, Page, Passage, passages, read_page};
-pub use index::{Document, Hit, Index, MAX_QUERY_CHARS, WORTH_SHOWING};
+pub use index::{Document, Hit, Index, MAX_QUERY_CHARS, Phrases, Role, WORTH_SHOWING, weightiest_role};

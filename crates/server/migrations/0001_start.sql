@@ -141,12 +141,29 @@ CREATE TABLE token_use (
 CREATE TABLE help_pages (
     site_id TEXT NOT NULL REFERENCES sites ON DELETE CASCADE,
     id TEXT NOT NULL,
-    -- written or crawled.
+    -- written, crawled or excluded.
     source TEXT NOT NULL,
     url TEXT NOT NULL,
     title TEXT NOT NULL,
     markdown TEXT NOT NULL,
+    -- When it was last saved, or last seen by a crawl.
+    updated_at BIGINT NOT NULL,
     PRIMARY KEY (site_id, id)
+);
+
+-- The latest crawl of each site that is crawled.
+CREATE TABLE crawls (
+    site_id TEXT PRIMARY KEY REFERENCES sites ON DELETE CASCADE,
+    id TEXT NOT NULL,
+    -- Zero once it has ended. A running crawl keeps moving it; once past, its server has gone.
+    deadline BIGINT NOT NULL,
+    pages BIGINT NOT NULL,
+    waiting BIGINT NOT NULL,
+    failed BIGINT NOT NULL,
+    error TEXT NOT NULL,
+    started_at BIGINT NOT NULL,
+    -- When a server starts the next.
+    due_at BIGINT NOT NULL
 );
 
 CREATE TABLE unanswered (

@@ -35,6 +35,8 @@ pub struct Config {
     pub model_timeout: Duration,
     /// `WEBNAV_MCP_TIMEOUT`: the time for one read; 15 seconds when unset.
     pub read_timeout: Duration,
+    /// `WEBNAV_MCP_REFRESH`: the age at which tools and products are listed again; 5 minutes when unset.
+    pub mcp_refresh: Duration,
     /// `WEBNAV_TRUSTED_PROXIES`; nobody's `X-Forwarded-For` is believed when unset.
     pub trusted_proxies: Vec<IpNet>,
     /// `WEBNAV_PRIVATE_ORIGINS` and `ACTIONS_ALLOW_INSECURE`; public HTTPS only when unset.
@@ -73,6 +75,7 @@ impl Config {
             model_key: env.text("WEBNAV_MODEL_KEY").map(Into::into),
             model_timeout: env.parsed("WEBNAV_MODEL_TIMEOUT", seconds)?.unwrap_or(Duration::from_secs(30)),
             read_timeout: env.parsed("WEBNAV_MCP_TIMEOUT", seconds)?.unwrap_or(Duration::from_secs(15)),
+            mcp_refresh: env.parsed("WEBNAV_MCP_REFRESH", seconds)?.unwrap_or(Duration::from_secs(5 * 60)),
             trusted_proxies: env.list("WEBNAV_TRUSTED_PROXIES", network)?,
             guard: GuardPolicy {
                 private_origins: env

@@ -41,6 +41,7 @@ pub async fn serve(app: App, listener: TcpListener) {
         () = crate::inbox::watch(app.clone()) => {}
         () = retention::keep(&app) => {}
         () = tidy(&app) => {}
+        () = crate::site::crawling::keep_fresh(&app) => {}
     }
     app.operations.stopping.begin();
     close.send_replace(());

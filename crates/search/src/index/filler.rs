@@ -43,8 +43,8 @@ const LISTS: [(Language, &str); 9] = [
     (Language::Korean, include_str!("../../filler/ko.txt")),
 ];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Role {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
     Filler,
     /// Helps to rank, and counts only in a query that has nothing meaningful.
     Weak,

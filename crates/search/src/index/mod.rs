@@ -2,6 +2,7 @@
 
 mod filler;
 mod keys;
+mod phrases;
 mod postings;
 mod query;
 mod table;
@@ -11,6 +12,9 @@ mod vocabulary;
 use std::cmp::Reverse;
 
 use self::filler::Language;
+pub use self::filler::Role;
+pub use self::phrases::Phrases;
+pub use self::query::weightiest_role;
 use self::keys::{Keys, KeysBuilder};
 use self::postings::{MAX_POSITIONS, Postings, unpack};
 use self::query::{FULL, Probe, Query};

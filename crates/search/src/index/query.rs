@@ -8,9 +8,9 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::filler::{self, Language, Role, Votes};
-use super::token::{Script, Token, grams, word_pairs};
+use super::token::{Script, Token, grams, tokens, word_pairs};
 use super::vocabulary::Vocabulary;
-use crate::fold::plain;
+use crate::fold::{fold, plain};
 
 /// The weight of an ordinary word.
 const WORD: u32 = 60;
@@ -54,11 +54,8 @@ struct Piece {
 impl Query {
     /// `catalogue` is the language of the documents, assumed when the query does not show its own.
     pub fn new(tokens: &[Token], vocabulary: &Vocabulary, catalogue: Option<Language>) -> Self {
-        let mut votes = Votes::default();
-        for token in tokens.iter().filter(|token| token.script == Script::Letters) {
-            votes.count(token.text);
-        }
-        let mut pieces = pieces(tokens, votes.winner());
+        let language = language_of(tokens);
+        let mut pieces = pieces(tokens, language);
         if pieces.iter().all(|piece| piece.role != Role::Meaningful) {
             for piece in pieces.iter_mut().filter(|piece| piece.role == Role::Weak) {
                 piece.role = Role::Meaningful;
@@ -67,7 +64,7 @@ impl Query {
         let mut planner = Planner {
             query: Self { weights: Vec::new(), probes: Vec::new() },
             vocabulary,
-            english: votes.winner().or(catalogue) == Some(Language::English),
+            english: language.or(catalogue) == Some(Language::English),
             guesses_left: MAX_GUESSED_WORDS,
         };
         planner.plan(&pieces);
@@ -76,6 +73,21 @@ impl Query {
         }
         planner.query
     }
+}
+
+/// The role of the word in `text` that says most: [`Role::Filler`] for "hello" or "thank you".
+pub fn weightiest_role(text: &str) -> Role {
+    let folded = fold(text);
+    let tokens = tokens(&folded);
+    pieces(&tokens, language_of(&tokens)).iter().map(|piece| piece.role).max().unwrap_or(Role::Filler)
+}
+
+fn language_of(tokens: &[Token]) -> Option<Language> {
+    let mut votes = Votes::default();
+    for token in tokens.iter().filter(|token| token.script == Script::Letters) {
+        votes.count(token.text);
+    }
+    votes.winner()
 }
 
 fn pieces(tokens: &[Token], language: Option<Language>) -> Vec<Piece> {

@@ -15,6 +15,7 @@ const NAVIGATION: &[(&str, &str, &str)] = &[
     ("Call log", "/calls", "M9 6h11M9 12h11M9 18h11M4 6h1M4 12h1M4 18h1"),
     ("AI Actions", "/actions", "M13 3 5 14h6l-1 7 8-11h-6z"),
 
+    ("Help pages", "/help", "M6 3h8l4 4v14H6zM14 3v4h4M9 12h6M9 16h6"),
     ("Assistant", "/assistant", "M4 7h9M17 7h3M15 4v6M4 17h3M11 17h9M9 14v6"),
     ("Appearance", "/appearance", "M12 3c4 4.5 6.5 8 6.5 11.5a6.5 6.5 0 0 1-13 0C5.5 11 8 7.5 12 3z"),
 

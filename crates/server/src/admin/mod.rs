@@ -8,6 +8,8 @@ mod cookies;
 mod files;
 mod form;
 mod inbox;
+mod help_editor;
+mod help_pages;
 mod layout;
 mod page;
 mod parts;
@@ -37,6 +39,12 @@ fn pages() -> Routes {
         ("/admin/sites/{site}/inbox/{id}", get(inbox::thread::show).post(inbox::thread::act)),
         ("/admin/sites/{site}/inbox/{id}/controls", get(inbox::thread::live_controls)),
         ("/admin/sites/{site}/inbox/{id}/transcript", get(inbox::thread::live_transcript)),
+        ("/admin/sites/{site}/help", get(help_pages::show).post(help_pages::upload)),
+        ("/admin/sites/{site}/help/progress", get(help_pages::progress)),
+        ("/admin/sites/{site}/help/crawl", post(help_pages::crawl)),
+        ("/admin/sites/{site}/help/forget", post(help_pages::forget_crawl)),
+        ("/admin/sites/{site}/help/page", get(help_editor::show).post(help_editor::save)),
+        ("/admin/sites/{site}/help/delete", post(help_editor::delete)),
         ("/admin/sites/{site}/install", get(sites::install).post(sites::save_origins)),
         ("/admin/sites/{site}/remove", post(sites::remove)),
     ]

@@ -3,147 +3,156 @@
 
 use anyhow::Result;
 use webnav_cards::strings::Strings;
-use webnav_cards::{Listing, humanise, markdown};
-use webnav_protocol::{Button, Card, Entry, Pair, Speaker};
-use webnav_search::{Document, Hit, Index, WORTH_SHOWING};
+use webnav_cards::{Listing, markdown};
+use webnav_protocol::{Card, Entry, Mark, Pair, Speaker};
+use webnav_search::{Role, weightiest_role};
 
-use super::note;
+use super::finding::{self, Found, NO_TYPO};
 use super::own_tools::{numbered, source_button};
+use super::{cues, note};
 use crate::clock;
 use crate::conversation::{Turn, paragraph, tool_button};
-use crate::site::{Catalogue, Site};
+use crate::site::{Catalogue, Excerpt, Help, Site, Tool};
 use crate::store::confirmations::Stage;
 use crate::store::help::record_unanswered;
 
 const PRODUCTS_SHOWN: usize = 10;
 const TOOLS_SHOWN: usize = 3;
-/// A match is shown beside a better one only if it covers this share of what that one covers.
-const NEARLY_AS_GOOD: f32 = 0.75;
+
+/// All that a message gets.
+#[derive(Default)]
+struct Offer<'a> {
+    products: Vec<&'a Listing>,
+    excerpt: Option<&'a Excerpt>,
+    tools: Vec<&'a Tool>,
+    order_id: Option<&'a str>,
+    /// What is offered, if anything, is only the closest there is.
+    is_unanswered: bool,
+}
 
 pub(super) async fn answer(turn: &mut Turn, text: &str) -> Result<()> {
     if crate::inbox::asks_for_person(text) {
         return crate::inbox::press(turn).await;
     }
-    let (site, lang) = (turn.site.clone(), turn.visit.caller.lang);
-    let strings = site.strings(lang);
+    let site = turn.site.clone();
+    let strings = site.strings(turn.visit.caller.lang);
     let catalogue = turn.app.catalogue(&site).await;
-    let (mut products, product_match) = catalogue
-        .as_ref()
-        .map(|catalogue| best_products(catalogue, text, PRODUCTS_SHOWN))
-        .unwrap_or_default();
-    let (mut excerpts, help_match) = best(site.help(&turn.app.store).await?.search(text, 1));
-    let (buttons, tool_match) = matching_tools(&site, text, strings);
-    let bar = product_match.max(help_match).max(tool_match) * NEARLY_AS_GOOD;
-    products.retain(|_| product_match >= bar);
-    excerpts.retain(|_| help_match >= bar && help_match > product_match * NEARLY_AS_GOOD);
-    if products.is_empty() && excerpts.is_empty() && buttons.is_empty() {
-        return admit_nothing_found(turn, text).await;
-    }
-    if !products.is_empty() {
-        let told = note(&format!("A search showed these products:\n{}", numbered(&products)));
-        let card = Some(site.carousel(lang, products));
-        turn.add(
-            Entry { text: paragraph(strings.get("chat.found_products")), card, ..Entry::default() },
-            &[told],
-        );
-    }
-    if let Some(excerpt) = excerpts.first() {
-        let source = strings.fill("chat.found_help", &[("page", &excerpt.heading)]);
-        let mut quoted = paragraph(&source);
-        quoted.push(webnav_protocol::Mark::Close);
-        quoted.extend(markdown::render(&excerpt.markdown));
-        let card = source_button(excerpt).map(|source| Card { buttons: vec![source], ..Card::default() });
-        let told = note(&format!("A search showed this from the help pages:\n{}", excerpt.markdown));
-        turn.add(Entry { text: quoted, card, ..Entry::default() }, &[told]);
-    }
-    if !buttons.is_empty() {
-        let card = Some(Card { buttons, ..Card::default() });
-        turn.add(Entry { text: paragraph(strings.get("chat.found_tools")), card, ..Entry::default() }, &[]);
-    }
-    Ok(())
-}
-
-pub(super) fn best_products<'a>(
-    catalogue: &'a Catalogue,
-    query: &str,
-    limit: usize,
-) -> (Vec<&'a Listing>, f32) {
-    let mut hits = catalogue.search(query, limit);
-    if hits.iter().any(|(_, hit)| hit.exact_key) {
-        hits.retain(|(_, hit)| hit.exact_key);
-        return (hits.into_iter().map(|(listing, _)| listing).collect(), 1.0);
-    }
-    best(hits)
-}
-
-/// The matches worth showing, and how much of the query the best of them covers.
-fn best<T>(hits: Vec<(T, Hit)>) -> (Vec<T>, f32) {
-    let top = hits.iter().map(|(_, hit)| hit.coverage).fold(0.0, f32::max);
-    let bar = WORTH_SHOWING.max(top * NEARLY_AS_GOOD);
-    (hits.into_iter().filter(|(_, hit)| hit.coverage >= bar).map(|(found, _)| found).collect(), top)
-}
-
-fn matching_tools(site: &Site, text: &str, strings: Strings) -> (Vec<Button>, f32) {
-    let tools: Vec<_> = site.tools.enabled().collect();
-    let titles: Vec<_> = tools
-        .iter()
-        .map(|tool| {
-            let synonyms =
-                if tool.is_known() { strings.get(&format!("chat.words_{}", tool.name())) } else { "" };
-            format!("{} {} {synonyms}", tool.title(strings), humanise(tool.name()))
-        })
-        .collect();
-    let index = Index::build(titles.iter().map(|title| Document { key: "", title, body: "" }));
-    let order_id = order_id_in(text);
-    let words = order_id.map_or_else(|| text.to_owned(), |id| text.replace(id, " "));
-    let hits = index.search(&words, TOOLS_SHOWN).into_iter().map(|hit| (tools[hit.position], hit));
-    let (mut matching, coverage) = best(hits.collect());
-    if matching.is_empty() && order_id == Some(text) {
-        matching.extend(
-            tools.iter().filter(|tool| tool.spec.input_schema["properties"].get("order_id").is_some()),
-        );
-    }
-    let values: Vec<_> =
-        order_id.iter().map(|&id| Pair { name: "order_id".to_owned(), value: id.to_owned() }).collect();
-    (matching.into_iter().map(|tool| tool_button(site, tool, values.clone(), strings)).collect(), coverage)
-}
-
-/// The one word that looks like an order's id. It only fills in a form, where the shopper sees it.
-fn order_id_in(text: &str) -> Option<&str> {
-    let is_full_width = |letter| matches!(letter, '０'..='９' | 'Ａ'..='Ｚ' | 'ａ'..='ｚ' | '－');
-    let words = text.split(|letter: char| {
-        !(letter.is_ascii_alphanumeric() || "-_".contains(letter) || is_full_width(letter))
-    });
-    let mut ids = words.filter(|word| word.chars().filter(|letter| letter.is_numeric()).count() >= 4);
-    ids.next().filter(|_| ids.next().is_none())
-}
-
-async fn admit_nothing_found(turn: &mut Turn, text: &str) -> Result<()> {
-    let pending = turn.app.store.confirmations_in(&turn.conversation.id, Stage::Pending).await?;
-    if pending.iter().any(|card| card.expires_at > clock::now() && card.turn + 2 >= turn.conversation.turn) {
+    let offer = choose(&site, catalogue.as_deref(), site.help(&turn.app.store).await?, text, strings);
+    let has_match = !offer.products.is_empty() || offer.excerpt.is_some();
+    if !has_match && offer.tools.is_empty() && awaits_confirmation(turn).await? {
         turn.say(Speaker::Assistant, "chat.press_confirm");
         return Ok(());
     }
-    let strings = turn.strings();
-    let outage = turn.site.connection.as_ref().and_then(|connection| connection.discovery_error());
-    let sentence = match outage {
-        Some(code) => strings.fill("chat.shop_unreachable", &[("code", &code)]),
-        None => strings.get("chat.found_nothing").to_owned(),
-    };
-    turn.add(Entry { text: paragraph(&sentence), ..Entry::default() }, &[]);
-    turn.also(record_unanswered(&turn.conversation, text, clock::now()));
+    if offer.is_unanswered {
+        turn.also(record_unanswered(&turn.conversation, text, clock::now()));
+    }
+    if !has_match && (offer.is_unanswered || offer.tools.is_empty()) {
+        let outage = site.connection.as_ref().and_then(|connection| connection.discovery_error());
+        let sentence = match outage {
+            _ if !offer.is_unanswered => strings.get("chat.ask_for_words").to_owned(),
+            Some(code) => strings.fill("chat.shop_unreachable", &[("code", &code)]),
+            None => strings.get("chat.found_nothing").to_owned(),
+        };
+        turn.add(Entry { text: paragraph(&sentence), ..Entry::default() }, &[]);
+    } else {
+        show(turn, offer, strings);
+    }
     Ok(())
 }
 
-#[cfg(test)]
-mod tests {
-    use super::order_id_in;
+fn choose<'a>(
+    site: &'a Site,
+    catalogue: Option<&'a Catalogue>,
+    help: &'a Help,
+    text: &'a str,
+    strings: Strings,
+) -> Offer<'a> {
+    let is_sku = |id: &str| catalogue.is_some_and(|it| it.search(id, 1).iter().any(|(_, hit)| hit.exact_key));
+    let order_id = cues::order_id_in(text).filter(|id| !is_sku(id));
+    let words = order_id.map_or_else(|| text.to_owned(), |id| text.replace(id, " "));
+    let role = weightiest_role(&words);
+    let says_more = role == Role::Meaningful;
 
-    #[test]
-    fn only_a_single_word_with_four_digits_is_taken_for_an_order_id() {
-        assert_eq!(order_id_in("where is #SO-20260613?"), Some("SO-20260613"));
-        assert_eq!(order_id_in("訂單ＳＯ２０２６到哪了"), Some("ＳＯ２０２６"));
-        assert_eq!(order_id_in("2 pairs in size 44"), None);
-        assert_eq!(order_id_in("SO1001 or SO1002"), None);
+    let mut tools = cues::order_tools(site, &words);
+    let is_about_an_order = !tools.is_empty();
+    let by_title = cues::tools_by_title(site, &words, strings);
+    if order_id.is_some() && !is_about_an_order && !says_more {
+        tools.extend(site.tools.enabled().map(AsRef::as_ref).filter(|tool| takes_order_id(tool)));
+    } else if is_about_an_order {
+        tools.extend(by_title.into_iter().filter(|tool| !tool.is_known()));
+    } else {
+        tools = by_title;
     }
+    if let Some(tool) = cues::shopping_tool(site, &words).filter(|_| !is_about_an_order) {
+        return Offer { tools: vec![tool], ..Offer::default() };
+    }
+    tools.truncate(TOOLS_SHOWN);
+    if !tools.is_empty() && (!says_more || (order_id.is_some() && is_about_an_order)) {
+        return Offer { tools, order_id, ..Offer::default() };
+    }
+
+    let products = catalogue.map_or_else(Found::nothing, |it| finding::products(it, text, PRODUCTS_SHOWN));
+    let excerpts = finding::excerpts(help, text, 1);
+    let is_good = products.is_good() || excerpts.is_good();
+    if !is_good && !tools.is_empty() {
+        return Offer { tools, order_id, ..Offer::default() };
+    }
+    // "Return my jacket" is no wish to see jackets.
+    let shows_products = !is_about_an_order && are_meant(&products, &excerpts, text);
+    let shows_excerpt = excerpts.is_good() == is_good && (!shows_products || products.leaves_clauses);
+    Offer {
+        excerpt: excerpts.matches.first().copied().filter(|_| shows_excerpt),
+        products: if shows_products { products.matches } else { Vec::new() },
+        tools,
+        order_id,
+        is_unanswered: !is_good && role != Role::Filler,
+    }
+}
+
+/// Of equal matches a name wins: "a jacket" is the product, and "what size" is the size guide.
+fn are_meant(products: &Found<&Listing>, excerpts: &Found<&Excerpt>, text: &str) -> bool {
+    let is_named = products.matches.first().is_some_and(|listing| cues::is_named(&listing.name, text));
+    let is_heading = || excerpts.matches.first().is_some_and(|excerpt| cues::is_named(&excerpt.heading, text));
+    products.coverage >= excerpts.coverage * NO_TYPO
+        && (is_named || (products.is_good() && (products.coverage > excerpts.coverage || !is_heading())))
+}
+
+fn takes_order_id(tool: &Tool) -> bool {
+    tool.spec.input_schema["properties"].get("order_id").is_some()
+}
+
+fn show(turn: &mut Turn, offer: Offer, strings: Strings) {
+    let site = turn.site.clone();
+    if !offer.products.is_empty() {
+        let told = note(&format!("A search showed these products:\n{}", numbered(&offer.products)));
+        let text = paragraph(strings.get(if offer.is_unanswered { "chat.found_partly" } else { "chat.found_products" }));
+        let card = Some(site.carousel(strings.lang(), offer.products));
+        turn.add(Entry { text, card, ..Entry::default() }, &[told]);
+    }
+    if let Some(excerpt) = offer.excerpt {
+        let mut text = paragraph(&if offer.is_unanswered {
+            format!("{}\n{}", strings.get("chat.found_partly"), excerpt.heading)
+        } else {
+            strings.fill("chat.found_help", &[("page", &excerpt.heading)])
+        });
+        text.push(Mark::Close);
+        text.extend(markdown::render(&excerpt.markdown));
+        let card = source_button(excerpt).map(|source| Card { buttons: vec![source], ..Card::default() });
+        let told = note(&format!("A search showed this from the help pages:\n{}", excerpt.markdown));
+        turn.add(Entry { text, card, ..Entry::default() }, &[told]);
+    }
+    if !offer.tools.is_empty() {
+        let button = |tool| {
+            let order_id = offer.order_id.filter(|_| takes_order_id(tool));
+            let values = order_id.map(|id| Pair { name: "order_id".to_owned(), value: id.to_owned() });
+            tool_button(&site, tool, values.into_iter().collect(), strings)
+        };
+        let card = Some(Card { buttons: offer.tools.into_iter().map(button).collect(), ..Card::default() });
+        turn.add(Entry { text: paragraph(strings.get("chat.found_tools")), card, ..Entry::default() }, &[]);
+    }
+}
+
+async fn awaits_confirmation(turn: &Turn) -> Result<bool> {
+    let pending = turn.app.store.confirmations_in(&turn.conversation.id, Stage::Pending).await?;
+    Ok(pending.iter().any(|card| card.expires_at > clock::now() && card.turn + 2 >= turn.conversation.turn))
 }

@@ -1,5 +1,7 @@
 //! Answers what a shopper types: with a model where one is available, and in guided mode otherwise.
 
+mod cues;
+mod finding;
 mod guided;
 mod model_link;
 mod own_tools;

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use webnav_cards::Listing;
 use webnav_model::{Message, ToolSpec, Tools};
 use webnav_protocol::{Button, Entry};
-use webnav_search::WORTH_SHOWING;
 
+use super::finding;
 use crate::clock;
 use crate::conversation::{self, Shown, Turn};
 use crate::site::{Excerpt, LIST_PRODUCTS, Site};
@@ -118,7 +118,7 @@ async fn search_products(
     };
     let found: Vec<_> = match query {
         "" => catalogue.listings().iter().take(PRODUCTS_SHOWN).collect(),
-        _ => super::guided::best_products(&catalogue, query, PRODUCTS_SHOWN).0,
+        _ => finding::products(&catalogue, query, PRODUCTS_SHOWN).matches,
     };
     let told = if found.is_empty() {
         "No product matches. Try other keywords, or say so.".to_owned()
@@ -144,15 +144,18 @@ pub(super) fn numbered(listings: &[&Listing]) -> String {
 
 async fn search_help(turn: &mut Turn, query: &str, sources: &mut Vec<Button>) -> Result<String> {
     let site = turn.site.clone();
-    let hits = site.help(&turn.app.store).await?.search(query, EXCERPTS_READ);
-    let good: Vec<_> = hits.iter().filter(|(_, hit)| hit.coverage >= WORTH_SHOWING).collect();
-    if good.is_empty() {
+    let found = finding::excerpts(site.help(&turn.app.store).await?, query, EXCERPTS_READ);
+    let mut told = String::new();
+    if !found.is_good() {
         let question = &turn.conversation.memory.last_message;
         turn.also(record_unanswered(&turn.conversation, question, clock::now()));
-        return Ok("The help pages say nothing about this. Tell the shopper that you do not know.".to_owned());
+        told += if found.matches.is_empty() {
+            "The help pages say nothing about this. Tell the shopper that you do not know."
+        } else {
+            "These match only in part. Unless they answer the question, say that you do not know.\n\n"
+        };
     }
-    let mut told = String::new();
-    for (excerpt, _) in good {
+    for excerpt in found.matches {
         told += &format!("## {}\n{}\n\n", excerpt.heading, excerpt.markdown);
         sources.extend(source_button(excerpt).filter(|source| !sources.contains(source)));
     }

@@ -8,6 +8,7 @@ use crate::config::Config;
 use crate::keys::random_id;
 use crate::server;
 use crate::site::Record;
+use crate::site::help_pages::page_id;
 use crate::store::help::{HelpPage, Source};
 
 pub async fn run(mut config: Config, shop_port: u16) -> Result<()> {
@@ -75,7 +76,7 @@ fn brand(record: &mut Record) {
 
 fn help_pages() -> Vec<HelpPage> {
     let page = |page: shop::HelpPage| HelpPage {
-        id: random_id(),
+        id: page_id(&[&page.path]),
         source: Source::Written,
         url: page.path.to_string(),
         title: page.title.to_string(),

@@ -3,6 +3,7 @@
 mod admin;
 mod backup;
 mod demo;
+mod pages;
 mod probe;
 mod site;
 
@@ -29,6 +30,9 @@ enum Command {
     /// Add, list, change and remove sites
     #[command(subcommand)]
     Site(site::Command),
+    /// Add, list, remove and crawl the help pages that answers come from
+    #[command(subcommand)]
+    Pages(pages::Command),
     /// Look after the dashboard's sign-in
     #[command(subcommand)]
     Admin(admin::Command),
@@ -46,6 +50,7 @@ pub async fn run() -> Result<ExitCode> {
         Command::Demo { shop_port } => demo::run(config, shop_port).await?,
         Command::Serve => serve(config).await?,
         Command::Site(command) => site::run(&open(config).await?, command).await?,
+        Command::Pages(command) => pages::run(&open(config).await?, command).await?,
         Command::Admin(command) => admin::run(&open(config).await?, command).await?,
         Command::Backup { path } => backup::run(&config, &path).await?,
         Command::Probe(options) => return probe::run(config, options).await,

@@ -18,8 +18,11 @@ pub struct Catalogue {
 
 impl Catalogue {
     fn new(listings: Vec<Listing>) -> Self {
-        let bodies: Vec<_> =
-            listings.iter().map(|listing| format!("{} {}", listing.category, listing.desc)).collect();
+        let body = |listing: &Listing| {
+            let specs = listing.specs.iter().map(|spec| spec.value.as_str());
+            [&*listing.category, &listing.desc].into_iter().chain(specs).collect::<Vec<_>>().join(" ")
+        };
+        let bodies: Vec<_> = listings.iter().map(body).collect();
         let documents = listings.iter().zip(&bodies).map(|(listing, body)| Document {
             key: &listing.sku,
             title: &listing.name,
@@ -57,7 +60,7 @@ impl App {
         let connection = site.connection.as_ref()?;
         let current = || connection.catalogue.read().unwrap().clone();
         let fetch = || self.clone().fetch_catalogue(site.clone(), connection.clone());
-        connection.catalogue_pace.refresh(current().is_none(), fetch).await;
+        connection.catalogue_pace.refresh(self.config.mcp_refresh, current().is_none(), fetch).await;
         current()
     }
 

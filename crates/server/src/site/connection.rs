@@ -9,7 +9,6 @@ use webnav_mcp::{Client, Outbound};
 
 use super::{Catalogue, Record};
 
-const REFRESH_EVERY: Duration = Duration::from_secs(5 * 60);
 const RETRY_AFTER: Duration = Duration::from_secs(3);
 
 pub struct Connection {
@@ -50,7 +49,7 @@ pub(super) struct Pace {
 impl Pace {
     /// `refresh` says whether it worked. With `wait`, this returns once the running or due refresh has
     /// ended; without, at once.
-    pub(super) async fn refresh<F>(&self, wait: bool, refresh: impl FnOnce() -> F)
+    pub(super) async fn refresh<F>(&self, every: Duration, wait: bool, refresh: impl FnOnce() -> F)
     where
         F: Future<Output = bool> + Send + 'static,
     {
@@ -59,7 +58,7 @@ impl Pace {
         let Some(mut due) = turn.filter(|due| due.is_none_or(|due| due <= Instant::now())) else { return };
         let refresh = refresh();
         let task = tokio::spawn(async move {
-            let pause = if refresh.await { REFRESH_EVERY } else { RETRY_AFTER };
+            let pause = if refresh.await { every } else { RETRY_AFTER };
             *due = Some(Instant::now() + pause);
         });
         if wait {

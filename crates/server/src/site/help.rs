@@ -4,6 +4,8 @@ use webnav_search::{Document, Hit, Index, passages};
 
 use crate::store::help::HelpPage;
 
+const INTRODUCTION_CHARS: usize = 120;
+
 pub struct Help {
     excerpts: Vec<Excerpt>,
     index: Index,
@@ -29,11 +31,20 @@ impl Help {
                 })
             })
             .collect();
-        let documents = excerpts.iter().map(|excerpt| Document {
-            key: "",
-            title: &excerpt.heading,
-            body: &excerpt.markdown,
-        });
+        let text = |(position, excerpt): (usize, &Excerpt)| {
+            let has_more = excerpts.get(position + 1).is_some_and(|next| next.page_title == excerpt.page_title);
+            match excerpt.heading.rsplit_once(" › ") {
+                // The headings above are shared with other passages, so they say less than its own.
+                Some((above, own)) => (own.to_owned(), format!("{above}\n{}", excerpt.markdown)),
+                // The line under a page's title would otherwise answer every question on the page's topic.
+                None if has_more && excerpt.markdown.chars().count() <= INTRODUCTION_CHARS => {
+                    (String::new(), excerpt.markdown.clone())
+                }
+                None => (excerpt.heading.clone(), excerpt.markdown.clone()),
+            }
+        };
+        let texts: Vec<_> = excerpts.iter().enumerate().map(text).collect();
+        let documents = texts.iter().map(|(title, body)| Document { key: "", title, body });
         Self { index: Index::build(documents), excerpts }
     }
 

@@ -2,8 +2,10 @@
 
 mod catalogue;
 mod connection;
+pub mod crawling;
 mod drawing;
 mod help;
+pub mod help_pages;
 pub mod origin;
 mod record;
 mod registry;

@@ -104,7 +104,7 @@ impl App {
         let Some(connection) = &site.connection else { return Ok(site) };
         let is_first = site.discovery.is_none();
         let discover = || self.clone().discover(site.clone(), connection.clone());
-        connection.discovery_pace.refresh(is_first, discover).await;
+        connection.discovery_pace.refresh(self.config.mcp_refresh, is_first, discover).await;
         Ok(if is_first { self.site(&site.id).await?.unwrap_or(site) } else { site })
     }
 

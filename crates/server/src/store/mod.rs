@@ -5,6 +5,7 @@ pub mod calls;
 pub mod card_checks;
 pub mod confirmations;
 pub mod conversations;
+pub mod crawls;
 mod database;
 pub mod deliveries;
 pub mod entries;

@@ -1,0 +1,73 @@
+//! Writing, editing and deleting one help page.
+
+use axum::response::Response;
+use maud::html;
+
+use super::form::Typed;
+use super::page::SitePage;
+use super::problem::{Problem, Reply};
+use crate::keys::random_id;
+use crate::site::help_pages::{self, page_id};
+use crate::store::help::{HelpPage, Source};
+
+const EXAMPLE: &str = "## How long does shipping take?\n\nTwo to four working days.";
+
+async fn stored(page: &SitePage, id: &str) -> Result<HelpPage, Problem> {
+    let pages = page.app.store.help_pages(&page.site.id).await?;
+    pages.into_iter().find(|help| help.id == id).ok_or(Problem::not_found("help page"))
+}
+
+/// Without an id, a new page, which may start from a `title`.
+pub async fn show(page: SitePage, query: Typed) -> Reply {
+    if query.get("id").is_empty() {
+        // The id is chosen now, so that a form sent twice makes one page.
+        let typed = Typed::default().with("id", page_id(&[&random_id()])).with("title", query.get("title"));
+        return Ok(editor(&page, &typed, "Write a help page", ""));
+    }
+    let HelpPage { id, source, url, title, markdown } = stored(&page, query.get("id")).await?;
+    let typed = Typed::default().with("id", id).with("title", title).with("url", url).with("text", markdown);
+    let lead = match source {
+        Source::Crawled => "This page was crawled. Once you save it, it is yours and crawls leave it alone.",
+        _ => "",
+    };
+    Ok(editor(&page, &typed, "Edit a help page", lead))
+}
+
+fn editor(page: &SitePage, typed: &Typed, title: &str, lead: &str) -> Response {
+    let form = html! {
+        form.panel method="post" action=(page.url("/help/page")) {
+            (page.csrf())
+            input type="hidden" name="id" value=(typed.get("id"));
+            div.columns {
+                (typed.input("title", "Title").required())
+                (typed.input("url", "Address").placeholder("/help/shipping")
+                    .hint("Optional. Answers from this page link to it."))
+            }
+            (typed.input("text", "Text").rows(20).required().placeholder(EXAMPLE)
+                .hint("Plain text or Markdown. Use the words that shoppers would type."))
+            div.buttons { button.primary { "Save page" } a.button href=(page.url("/help")) { "Cancel" } }
+        }
+    };
+    page.render(title, lead, form)
+}
+
+pub async fn save(page: SitePage, typed: Typed) -> Reply {
+    let id = typed.get("id");
+    if id.len() != page_id(&[]).len() || !id.bytes().all(|letter| letter.is_ascii_hexdigit()) {
+        return Err(Problem::not_found("help page"));
+    }
+    let saved = async {
+        let help = help_pages::written(id.to_owned(), typed.get("title"), typed.get("url"), typed.get("text"))?;
+        help_pages::save(&page.app, &page.site, &[help]).await
+    };
+    Ok(match saved.await {
+        Ok(()) => page.done(&page.url("/help"), &format!("Saved “{}”.", typed.get("title"))),
+        Err(cause) => editor(&page.refused(&cause), &typed, "Edit a help page", ""),
+    })
+}
+
+pub async fn delete(page: SitePage, typed: Typed) -> Reply {
+    let help = stored(&page, typed.get("id")).await?;
+    page.app.store.remove_help_page(&page.site.id, &help.id).await?;
+    Ok(page.done(&page.url("/help"), &format!("Deleted “{}”.", help.title)))
+}

@@ -1,0 +1,109 @@
+//! `webnav pages`: a site's help pages without the dashboard.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use webnav_search::{MAX_FILE_BYTES, passages};
+
+use super::site::find;
+use crate::app::App;
+use crate::site::{Site, crawling, help_pages};
+use crate::store::help::HelpPage;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Add Markdown, text or HTML files; one with the same name and title replaces the earlier
+    Add {
+        origin: String,
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+        /// Where shoppers can read the page; answers link to it
+        #[arg(long)]
+        url: Option<String>,
+    },
+    /// List the pages: id, source, title and address
+    List { origin: String },
+    /// Print the passages that answers are taken from
+    Show { origin: String, id: Option<String> },
+    /// Remove pages; a crawl does not bring them back
+    Remove {
+        origin: String,
+        #[arg(required_unless_present = "crawled")]
+        ids: Vec<String>,
+        /// Remove all crawled pages and stop crawling
+        #[arg(long, conflicts_with = "ids")]
+        crawled: bool,
+    },
+    /// Read the site's own pages now, and then once a day while a server runs
+    Crawl { origin: String },
+}
+
+pub async fn run(app: &App, command: Command) -> Result<()> {
+    match command {
+        Command::Add { origin, files, url } => {
+            ensure!(url.is_none() || files.len() == 1, "--url is the address of one page: add one file with it");
+            let site = find(app, &origin).await?;
+            let pages = files.iter().map(|file| read(file, url.as_deref().unwrap_or_default()));
+            let outcomes = help_pages::add_files(app, &site, pages.collect::<Result<_>>()?).await?;
+            println!("{}", outcomes.join("\n"));
+        }
+        Command::List { origin } => {
+            let site = find(app, &origin).await?;
+            for page in app.store.help_pages(&site.id).await? {
+                println!("{}\t{}\t{}\t{}", page.id, page.source.name(), printable(&page.title), page.url);
+            }
+            if let Some(crawl) = app.store.crawl(&site.id).await? {
+                eprintln!("Crawl:     {}", crawling::describe(&crawl));
+            }
+        }
+        Command::Show { origin, id } => {
+            for page in named(app, &*find(app, &origin).await?, id.as_slice()).await? {
+                for passage in passages(&page.title, &page.markdown) {
+                    println!("== {}\n{}\n", printable(&passage.heading), printable(&passage.markdown));
+                }
+            }
+        }
+        Command::Remove { origin, crawled: true, .. } => {
+            app.store.forget_crawl(&find(app, &origin).await?.id).await?;
+            println!("Removed the crawled pages. The site is no longer crawled.");
+        }
+        Command::Remove { origin, ids, .. } => {
+            let site = find(app, &origin).await?;
+            for page in named(app, &site, &ids).await? {
+                app.store.remove_help_page(&site.id, &page.id).await?;
+                println!("Removed “{}”.", printable(&page.title));
+            }
+        }
+        Command::Crawl { origin } => {
+            let site = find(app, &origin).await?;
+            let crawl = crawling::claim(app, &site.id, false).await?.context("the site is being crawled already")?;
+            let crawl = crawling::run(app, &site, crawl, |crawl| eprintln!("{}", crawling::describe(crawl))).await?;
+            ensure!(crawl.error.is_empty(), crawling::describe(&crawl));
+            println!("{}", crawling::describe(&crawl));
+        }
+    }
+    Ok(())
+}
+
+fn read(file: &Path, url: &str) -> Result<HelpPage> {
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(file).and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
+    read.with_context(|| format!("cannot read {}", file.display()))?;
+    help_pages::from_file(&file.to_string_lossy(), &bytes, url)
+}
+
+/// The pages with these ids, or all for none.
+async fn named(app: &App, site: &Site, ids: &[String]) -> Result<Vec<HelpPage>> {
+    let mut pages = app.store.help_pages(&site.id).await?;
+    for id in ids {
+        ensure!(pages.iter().any(|page| page.id == *id), "no page has the id {id}: see `webnav pages list`");
+    }
+    pages.retain(|page| ids.is_empty() || ids.contains(&page.id));
+    Ok(pages)
+}
+
+/// A crawled page must not be able to steer the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() && !"\n\t".contains(letter), "\u{fffd}")
+}
