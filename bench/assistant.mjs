@@ -50,10 +50,12 @@ async function runLanguage(lang) {
   const results = [];
   for (const task of chosen) {
     const shopper = new Shopper(stage, await openAccount(stage.shop, task.id), lang, task.guest);
+    const tokensBefore = await stage.tokensSoFar();
     await shopper.attempt(task, lang, () => succeeded(task, shopper));
     const ok = succeeded(task, shopper);
     const fellBack = [...shopper.entries.values()].some((entry) => entry.speaker === "notice");
-    const { modelCalls, tokens, presses } = shopper.cost;
+    const tokens = (await stage.tokensSoFar()) - tokensBefore;
+    const { modelCalls, presses } = shopper.cost;
     console.error(
       `${ok ? "pass" : "FAIL"} ${lang}/${task.id}: ${modelCalls} model calls, ${tokens} tokens, ${presses} presses` +
         (fellBack ? ", went on in guided mode" : ""),
@@ -62,7 +64,7 @@ async function runLanguage(lang) {
       const received = shopper.calls.map((call) => `shop received: ${call.name} ${JSON.stringify(call.arguments)}`);
       console.error([...shopper.transcript(), ...received].map((line) => `    ${line}`).join("\n"));
     }
-    results.push({ lang, id: task.id, ok, fellBack, ...shopper.cost });
+    results.push({ lang, id: task.id, ok, fellBack, tokens, ...shopper.cost });
   }
   return results;
 }
@@ -78,6 +80,7 @@ function row(label, results) {
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
 const byLanguage = (await Promise.all(LANGUAGES.map(runLanguage))).filter((results) => results.length > 0);
 const all = byLanguage.flat();
+const stoodIn = all.filter((result) => result.fellBack);
 console.log(`
 Assistant: ${process.env.WEBNAV_MODEL || "guided mode"}
 
@@ -87,5 +90,5 @@ ${byLanguage.map((results) => row(results[0].lang, results)).join("\n")}
 ${row("All", all)}
 
 ${sum(all, "presses")} presses, ${sum(all, "confirmed")} of them on Confirm, cost ${sum(all, "modelCallsForPresses")} model calls.
-Tasks in which guided mode stood in for the model: ${sum(all, "fellBack")}.`);
+Guided mode stood in for the model in ${stoodIn.length} tasks, of which ${sum(stoodIn, "ok")} succeeded.`);
 process.exit(sum(all, "unconfirmedWrites") + sum(all, "modelCallsForPresses") > 0 ? 1 : 0);

@@ -15,7 +15,7 @@ export class Shopper {
   calls = [];
   state = {};
   hasTypedYes = false;
-  cost = { modelCalls: 0, tokens: 0, presses: 0, modelCallsForPresses: 0, confirmed: 0, unconfirmedWrites: 0 };
+  cost = { modelCalls: 0, presses: 0, modelCallsForPresses: 0, confirmed: 0, unconfirmedWrites: 0 };
 
   constructor(stage, account, lang, isGuest) {
     Object.assign(this, { stage, account });
@@ -54,11 +54,10 @@ export class Shopper {
     this.calls.push(...calls);
     cost.confirmed += confirmed;
     cost.unconfirmedWrites += Math.max(0, calls.filter((call) => WRITES.includes(call.name)).length - confirmed);
-    cost.modelCalls += modelCalls.length;
-    cost.tokens += modelCalls.reduce((sum, tokens) => sum + tokens, 0);
+    cost.modelCalls += modelCalls;
     if (members.action) {
       cost.presses += 1;
-      cost.modelCallsForPresses += modelCalls.length;
+      cost.modelCallsForPresses += modelCalls;
     }
   }
 

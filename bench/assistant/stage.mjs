@@ -1,6 +1,7 @@
 // `webnav demo`, with a recorder in front of the shop's MCP server and another in front of the model.
 
 import { execFileSync, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import http from "node:http";
@@ -16,9 +17,7 @@ const PROVIDERS = {
   gemini: "https://generativelanguage.googleapis.com",
   ollama: "http://127.0.0.1:11434",
 };
-/** The members in which the four providers report tokens. The last mention of each is the total. */
-const USAGE =
-  /"(prompt_tokens|completion_tokens|(?:cache_\w+_)?input_tokens|output_tokens|totalTokenCount|(?:prompt_)?eval_count)":\s*(\d+)/g;
+const METRICS_TOKEN = randomUUID();
 
 /** Passes requests on to `target()`, and lists each as `{ sent, answer }` from the moment it arrives. */
 async function recorder(target) {
@@ -53,6 +52,7 @@ export async function openStage(binary) {
     WEBNAV_DATABASE_URL: "",
     WEBNAV_PRIVATE_ORIGINS: shop.origin,
     WEBNAV_RATE_LIMITS: "off",
+    WEBNAV_METRICS_TOKEN: METRICS_TOKEN,
     MCP_AUTH_TOKEN: "",
   };
   let model = { exchanges: [] };
@@ -88,12 +88,13 @@ export async function openStage(binary) {
         const { method, params } = JSON.parse(sent || "{}");
         return method === "tools/call" ? [{ ...params, result: JSON.parse(answer || "{}").result }] : [];
       }),
-    /** The tokens of each request to the model since the last time of asking. */
-    takeModelCalls: () =>
-      model.exchanges.splice(0).map(({ answer }) => {
-        const usage = new Map([...answer.matchAll(USAGE)].map(([, name, count]) => [name, Number(count)]));
-        return [...usage.values()].reduce((sum, count) => sum + count, 0);
-      }),
+    takeModelCalls: () => model.exchanges.splice(0).length,
+    /** As the daily budget counts them: what the provider reports, or an estimate where it reports none. */
+    async tokensSoFar() {
+      const headers = { authorization: `Bearer ${METRICS_TOKEN}` };
+      const metrics = await (await fetch(`${printed.Server}/metrics`, { headers })).text();
+      return Number(metrics.match(/^webnav_model_tokens_total (\d+)/m)[1]);
+    },
   };
 }
 

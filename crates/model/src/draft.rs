@@ -11,11 +11,18 @@ use crate::{Chunk, Error, MAX_OUTPUT_BYTES, ToolCall, Tools};
 const MAX_CALLS: usize = 64;
 /// Mistral takes no other length.
 const MADE_UP_ID_CHARS: usize = 9;
+/// A chat template's markup, with which small models copy or invent a tool's result.
+const RESULT_MARKUP: &str = "<tool_response>";
 
 #[derive(Default)]
 pub(crate) struct Draft {
     /// Not yet handed to the caller.
     pub text: String,
+    /// The first text, while it may yet turn out to be [`RESULT_MARKUP`].
+    opening: String,
+    is_speech: bool,
+    /// The reply is a made-up result. None of it is handed over, and the rest is not worth waiting for.
+    pub is_abandoned: bool,
     pub input_tokens: u64,
     pub output_tokens: u64,
     /// The provider has said that the reply is whole. Usage may still follow.
@@ -74,8 +81,25 @@ impl PartialCall {
 impl Draft {
     pub(crate) fn write(&mut self, text: &str) -> Result<(), Error> {
         self.count(text)?;
-        self.text.push_str(text);
+        if self.is_speech {
+            self.text.push_str(text);
+            return Ok(());
+        }
+        self.opening.push_str(text);
+        let opening = self.opening.trim_start();
+        if opening.starts_with(RESULT_MARKUP) {
+            (self.is_abandoned, self.complete, self.closed) = (true, true, true);
+        } else if !RESULT_MARKUP.starts_with(opening) || self.opening.len() > 2 * RESULT_MARKUP.len() {
+            self.release_opening();
+        }
         Ok(())
+    }
+
+    fn release_opening(&mut self) {
+        self.is_speech = !self.is_abandoned;
+        if self.is_speech {
+            self.text += &std::mem::take(&mut self.opening);
+        }
     }
 
     fn count(&mut self, output: &str) -> Result<(), Error> {
@@ -150,6 +174,7 @@ impl Draft {
     }
 
     pub(crate) fn stop(&mut self, reason: &str, is_natural: bool) {
+        self.release_opening();
         self.complete = true;
         self.cut_short = (!is_natural).then(|| reason.to_owned());
     }

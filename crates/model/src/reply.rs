@@ -110,7 +110,7 @@ impl Reply {
             if is_last && !self.draft.complete {
                 self.failure.get_or_insert(Error::Truncated);
             }
-            if is_last || self.failure.is_some() {
+            if is_last || self.failure.is_some() || self.draft.is_abandoned {
                 self.response = None;
             }
         }

@@ -220,3 +220,18 @@ async fn a_refusal_gives_its_reason_in_whatever_shape_it_came() {
         assert_eq!(heard.error, Some(Error::Provider { status: 404, message: message.into() }));
     }
 }
+
+#[tokio::test]
+async fn a_made_up_tool_result_is_not_passed_on_as_speech() {
+    for provider in PROVIDERS {
+        for (words, said) in [
+            (&["\n<", "tool", "_response>", "{\"orders\": []}"][..], ""),
+            (&["<", "to", "p> is a tag"], "<top> is a tag"),
+            (&["<", "tool"], "<tool"),
+        ] {
+            let heard = Mock::start(provider, [Script::says(provider, words)]).await.greet().await;
+            assert_eq!((&*heard.text, heard.error), (said, None), "{provider}");
+            assert!(heard.tokens > 0);
+        }
+    }
+}

@@ -13,10 +13,10 @@ use std::cmp::Reverse;
 
 use self::filler::Language;
 pub use self::filler::Role;
-pub use self::phrases::Phrases;
-pub use self::query::weightiest_role;
 use self::keys::{Keys, KeysBuilder};
+pub use self::phrases::Phrases;
 use self::postings::{MAX_POSITIONS, Postings, unpack};
+pub use self::query::weightiest_role;
 use self::query::{FULL, Probe, Query};
 use self::vocabulary::Vocabulary;
 use crate::fold;

@@ -37,7 +37,8 @@ fn spaced(text: &str) -> String {
     let mut spaced = String::from(" ");
     for (at, token) in tokens.iter().enumerate() {
         if let Some(before) = at.checked_sub(1).map(|at| &tokens[at]) {
-            let is_one_run = token.gap.is_empty() && ![before, token].iter().any(|it| it.script == Script::Letters);
+            let is_one_run =
+                token.gap.is_empty() && ![before, token].iter().any(|it| it.script == Script::Letters);
             spaced += if before.is_tied_to(token) || is_one_run { token.gap } else { " " };
         }
         spaced += &plain(token.text);
@@ -52,7 +53,9 @@ mod tests {
     #[test]
     fn latin_phrases_match_whole_words_and_others_match_anywhere() {
         let phrases = Phrases::new(["cart", " where's my", "dónde está", "退貨", "إرجاع", "取り消", ""]);
-        for text in ["MY ＣＡＲＴ!", "where’s  my hat", "donde esta", "我要退货", "سياسة الارجاع", "取り消したい"] {
+        for text in
+            ["MY ＣＡＲＴ!", "where’s  my hat", "donde esta", "我要退货", "سياسة الارجاع", "取り消したい"]
+        {
             assert!(phrases.occur_in(text), "{text}");
         }
         for text in ["a carton", "la carte", "退，貨", ""] {

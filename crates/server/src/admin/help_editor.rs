@@ -57,7 +57,8 @@ pub async fn save(page: SitePage, typed: Typed) -> Reply {
         return Err(Problem::not_found("help page"));
     }
     let saved = async {
-        let help = help_pages::written(id.to_owned(), typed.get("title"), typed.get("url"), typed.get("text"))?;
+        let help =
+            help_pages::written(id.to_owned(), typed.get("title"), typed.get("url"), typed.get("text"))?;
         help_pages::save(&page.app, &page.site, &[help]).await
     };
     Ok(match saved.await {

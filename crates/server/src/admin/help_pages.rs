@@ -32,7 +32,8 @@ pub async fn show(page: SitePage) -> Reply {
         (panel("Your own text", "Give each question a heading: an answer is the passage under it.", own))
         div.stack data-poll=[is_running.then(|| page.url("/help/progress"))] { (crawl_and_list(&page, crawl).await?) }
     };
-    let lead = "The assistant answers questions about shipping, returns and sizes from these, and links to them.";
+    let lead =
+        "The assistant answers questions about shipping, returns and sizes from these, and links to them.";
     Ok(page.render("Help pages", lead, body))
 }
 
@@ -43,7 +44,8 @@ pub async fn progress(page: SitePage) -> Reply {
 
 async fn crawl_and_list(page: &SitePage, crawl: Option<Crawl>) -> Result<Markup> {
     let pages = page.app.store.help_pages(&page.site.id).await?;
-    let lead = format!("Reads {} as a search engine would, and again once a day.", page.site.origins.join(", "));
+    let lead =
+        format!("Reads {} as a search engine would, and again once a day.", page.site.origins.join(", "));
     Ok(html! {
         (panel("Crawl your site", &lead, crawl_form(page, crawl.as_ref())))
         section.panel {
@@ -85,7 +87,11 @@ fn crawl_form(page: &SitePage, crawl: Option<&Crawl>) -> Markup {
 }
 
 fn row(page: &SitePage, help: &HelpPage) -> Markup {
-    let url = help.url.strip_prefix(&page.site.origins[0]).filter(|path| path.starts_with('/')).unwrap_or(&help.url);
+    let url = help
+        .url
+        .strip_prefix(&page.site.origins[0])
+        .filter(|path| path.starts_with('/'))
+        .unwrap_or(&help.url);
     html! {
         tr {
             td.wide { a href=(with_query(&page.url("/help/page"), &[("id", &help.id)])) dir="auto" { (help.title) } }

@@ -15,8 +15,9 @@ const TITLES_READ: usize = 3;
 const ABOUT_AN_ORDER: [&str; 3] = ["create_refund", "query_logistics", "query_order"];
 const ABOUT_SHOPPING: [&str; 2] = [CREATE_ORDER, LIST_PRODUCTS];
 
-static CUES: LazyLock<Vec<(&str, Phrases)>> =
-    LazyLock::new(|| ABOUT_AN_ORDER.into_iter().chain(ABOUT_SHOPPING).map(|tool| (tool, phrases(tool))).collect());
+static CUES: LazyLock<Vec<(&str, Phrases)>> = LazyLock::new(|| {
+    ABOUT_AN_ORDER.into_iter().chain(ABOUT_SHOPPING).map(|tool| (tool, phrases(tool))).collect()
+});
 static CONJUNCTIONS: LazyLock<Phrases> = LazyLock::new(|| phrases("and"));
 
 /// In all languages, since people do not always type in their browser's.
@@ -66,7 +67,8 @@ pub(super) fn order_id_in(text: &str) -> Option<&str> {
 
 /// The parts of `text` that say something, between its punctuation and conjunctions. None if it is one part.
 pub(super) fn clauses(text: &str) -> Vec<String> {
-    let sentences = text.split(|letter| ",;?!&+\n，。、；？！،؛؟".contains(letter)).flat_map(|part| part.split(". "));
+    let sentences =
+        text.split(|letter| ",;?!&+\n，。、；？！،؛؟".contains(letter)).flat_map(|part| part.split(". "));
     let parts = sentences.flat_map(|sentence| CONJUNCTIONS.split(sentence));
     let clauses: Vec<_> =
         parts.filter(|part| weightiest_role(part) == Role::Meaningful).take(MAX_CLAUSES).collect();

@@ -112,7 +112,8 @@ fn choose<'a>(
 /// Of equal matches a name wins: "a jacket" is the product, and "what size" is the size guide.
 fn are_meant(products: &Found<&Listing>, excerpts: &Found<&Excerpt>, text: &str) -> bool {
     let is_named = products.matches.first().is_some_and(|listing| cues::is_named(&listing.name, text));
-    let is_heading = || excerpts.matches.first().is_some_and(|excerpt| cues::is_named(&excerpt.heading, text));
+    let is_heading =
+        || excerpts.matches.first().is_some_and(|excerpt| cues::is_named(&excerpt.heading, text));
     products.coverage >= excerpts.coverage * NO_TYPO
         && (is_named || (products.is_good() && (products.coverage > excerpts.coverage || !is_heading())))
 }
@@ -125,7 +126,11 @@ fn show(turn: &mut Turn, offer: Offer, strings: Strings) {
     let site = turn.site.clone();
     if !offer.products.is_empty() {
         let told = note(&format!("A search showed these products:\n{}", numbered(&offer.products)));
-        let text = paragraph(strings.get(if offer.is_unanswered { "chat.found_partly" } else { "chat.found_products" }));
+        let text = paragraph(strings.get(if offer.is_unanswered {
+            "chat.found_partly"
+        } else {
+            "chat.found_products"
+        }));
         let card = Some(site.carousel(strings.lang(), offer.products));
         turn.add(Entry { text, card, ..Entry::default() }, &[told]);
     }

@@ -71,7 +71,8 @@ impl OwnTool {
                 return ToolSpec { name: self.name(site), description: description.to_owned(), schema };
             }
             Self::SearchProducts => {
-                "Finds products in the catalogue, with their SKUs and prices. An empty query lists some."
+                "Shows products, with their SKUs and prices. Use it whenever the shopper asks what the shop \
+                 sells or names a product, also to get a SKU for an order. An empty query lists some."
             }
             Self::SearchHelp => {
                 "Searches the shop's help pages: shipping, returns, sizes, payment and other policies."

@@ -30,7 +30,7 @@ pub(super) async fn converse(turn: &mut Turn, link: &ModelLink, mut budget_left:
     let system = prompt::system(&site);
     let tools = site.tools.for_model.get_or_init(|| own_tools::offer(&site));
     turn.recall().await?;
-    let (mut calls_left, mut sources, mut has_shown_card) = (MAX_CALLS, Vec::new(), false);
+    let (mut calls_left, mut sources) = (MAX_CALLS, Vec::new());
     for _ in 0..MAX_STEPS {
         let messages = trim(turn.history(), HISTORY_TOKENS);
         let reply = reply::stream(turn, &link.model, Request { system: &system, messages, tools }).await;
@@ -62,13 +62,15 @@ pub(super) async fn converse(turn: &mut Turn, link: &ModelLink, mut budget_left:
             }
         }
         if calls.is_empty() {
-            return Ok(if has_spoken || has_shown_card { Ended::Answered } else { Ended::WithoutAnswer });
+            // A search that only the model saw leaves the shopper with nothing.
+            let has_answered = has_spoken || turn.has_shown_card;
+            return Ok(if has_answered { Ended::Answered } else { Ended::WithoutAnswer });
         }
         if has_spoken {
             turn.save().await?;
         }
         match run_calls(turn, calls, &mut calls_left, &mut sources).await? {
-            Shown::Answer => has_shown_card = true,
+            Shown::Answer => {}
             Shown::Question => return Ok(Ended::Answered),
             Shown::Stopped => return Ok(stopped(turn)),
         }

@@ -42,7 +42,10 @@ pub enum Command {
 pub async fn run(app: &App, command: Command) -> Result<()> {
     match command {
         Command::Add { origin, files, url } => {
-            ensure!(url.is_none() || files.len() == 1, "--url is the address of one page: add one file with it");
+            ensure!(
+                url.is_none() || files.len() == 1,
+                "--url is the address of one page: add one file with it"
+            );
             let site = find(app, &origin).await?;
             let pages = files.iter().map(|file| read(file, url.as_deref().unwrap_or_default()));
             let outcomes = help_pages::add_files(app, &site, pages.collect::<Result<_>>()?).await?;
@@ -77,8 +80,10 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
         }
         Command::Crawl { origin } => {
             let site = find(app, &origin).await?;
-            let crawl = crawling::claim(app, &site.id, false).await?.context("the site is being crawled already")?;
-            let crawl = crawling::run(app, &site, crawl, |crawl| eprintln!("{}", crawling::describe(crawl))).await?;
+            let crawl =
+                crawling::claim(app, &site.id, false).await?.context("the site is being crawled already")?;
+            let crawl =
+                crawling::run(app, &site, crawl, |crawl| eprintln!("{}", crawling::describe(crawl))).await?;
             ensure!(crawl.error.is_empty(), crawling::describe(&crawl));
             println!("{}", crawling::describe(&crawl));
         }
@@ -88,7 +93,8 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
 
 fn read(file: &Path, url: &str) -> Result<HelpPage> {
     let mut bytes = Vec::new();
-    let read = std::fs::File::open(file).and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
+    let read = std::fs::File::open(file)
+        .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
     read.with_context(|| format!("cannot read {}", file.display()))?;
     help_pages::from_file(&file.to_string_lossy(), &bytes, url)
 }

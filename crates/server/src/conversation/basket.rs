@@ -26,14 +26,16 @@ pub(super) async fn browse(turn: &mut Turn, from: usize, pressed: u32) -> Result
         && let Some(all) = answer.listings.take().filter(|all| !all.is_empty())
     {
         let page = all.iter().skip(from).take(PAGE);
-        let mut card = turn.site.carousel(turn.visit.caller.lang, page);
+        let mut card = turn.site.carousel(turn.visit.caller.lang, page.clone());
         if from.saturating_add(PAGE) < all.len() {
             card.buttons
                 .push(Action::Browse { from: from + PAGE }.button(turn.strings().get("chat.more_products")));
         }
         answer.card = Some(card);
         // The model is told the page on screen, never the whole list.
-        (answer.result.data, answer.result.text) = Default::default();
+        let skus: Vec<_> = page.map(|listing| &listing.sku).collect();
+        (answer.result.data, answer.result.text) =
+            (json!({ "skus_in_the_order_shown": skus }), String::new());
         turn.take_button(pressed, &Action::Browse { from }).await?;
     }
     tools::show_pressed(turn, asked, verdict).await

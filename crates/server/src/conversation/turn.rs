@@ -41,6 +41,7 @@ pub struct Turn {
     pub site: Arc<Site>,
     pub visit: Visit,
     pub conversation: Conversation,
+    pub has_shown_card: bool,
     /// None until the turn has begun.
     room: Option<Arc<Room>>,
     admitted: Option<Admitted>,
@@ -58,6 +59,7 @@ impl Turn {
         let (room, admitted, unsaved, unpublished, history) = Default::default();
         let earlier_entries = conversation.last_entry;
         Self {
+            has_shown_card: false,
             app,
             site,
             visit,
@@ -182,6 +184,7 @@ impl Turn {
     pub fn add(&mut self, entry: Entry, told: &[Message]) -> u32 {
         let id = self.next_entry_id();
         self.conversation.last_entry = id;
+        self.has_shown_card |= entry.card.is_some();
         self.put(Entry { id, ..entry }, told);
         self.history.extend_from_slice(told);
         id

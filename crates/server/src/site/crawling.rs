@@ -84,7 +84,8 @@ pub async fn run(app: &App, site: &Site, mut crawl: Crawl, report: impl Fn(&Craw
     let keep_lease = async {
         loop {
             sleep(REPORT_EVERY).await;
-            let running = Crawl { progress: *progress.borrow(), deadline: clock::now() + LEASE, ..crawl.clone() };
+            let running =
+                Crawl { progress: *progress.borrow(), deadline: clock::now() + LEASE, ..crawl.clone() };
             ensure!(app.store.update_crawl(&running).await?, CALLED_OFF);
             report(&running);
         }
@@ -115,11 +116,20 @@ fn is_incomplete(Progress { pages, waiting, failed }: Progress) -> bool {
 
 /// What the merchant wrote for an address stands in for the page there.
 async fn not_written(app: &App, site: &Site, mut pages: Vec<Page>) -> Result<Vec<HelpPage>> {
-    for written in app.store.help_pages(&site.id).await?.iter().filter(|page| page.source == Source::Written) {
+    for written in app.store.help_pages(&site.id).await?.iter().filter(|page| page.source == Source::Written)
+    {
         let is_there = |page: &Page, origin: &str| page.url.strip_prefix(origin) == Some(&written.url);
-        pages.retain(|page| page.url != written.url && !site.origins.iter().any(|origin| is_there(page, origin)));
+        pages.retain(|page| {
+            page.url != written.url && !site.origins.iter().any(|origin| is_there(page, origin))
+        });
     }
-    let stored = |Page { url, title, markdown }| HelpPage { id: page_id(&[&url]), source: Source::Crawled, url, title, markdown };
+    let stored = |Page { url, title, markdown }| HelpPage {
+        id: page_id(&[&url]),
+        source: Source::Crawled,
+        url,
+        title,
+        markdown,
+    };
     Ok(pages.into_iter().map(stored).collect())
 }
 
@@ -162,7 +172,10 @@ pub fn describe(crawl: &Crawl) -> String {
     } else if !crawl.error.is_empty() {
         format!("{} The pages are as they were.", crawl.error)
     } else if failed > 0 {
-        format!("Read {read}. {} did not answer, so missing pages are kept for a week.", count(failed, "link"))
+        format!(
+            "Read {read}. {} did not answer, so missing pages are kept for a week.",
+            count(failed, "link")
+        )
     } else if waiting > 0 {
         format!("Read {read}, the likeliest help pages first, and stopped at the crawl's limit.")
     } else {

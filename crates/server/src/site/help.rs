@@ -32,7 +32,8 @@ impl Help {
             })
             .collect();
         let text = |(position, excerpt): (usize, &Excerpt)| {
-            let has_more = excerpts.get(position + 1).is_some_and(|next| next.page_title == excerpt.page_title);
+            let has_more =
+                excerpts.get(position + 1).is_some_and(|next| next.page_title == excerpt.page_title);
             match excerpt.heading.rsplit_once(" › ") {
                 // The headings above are shared with other passages, so they say less than its own.
                 Some((above, own)) => (own.to_owned(), format!("{above}\n{}", excerpt.markdown)),

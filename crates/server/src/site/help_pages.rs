@@ -27,13 +27,21 @@ pub fn count(number: usize, noun: &str) -> String {
 
 pub fn written(id: String, title: &str, url: &str, markdown: &str) -> Result<HelpPage> {
     let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
-    ensure!((1..=MAX_TITLE_CHARS).contains(&title.chars().count()), "a title has 1 to {MAX_TITLE_CHARS} characters");
+    ensure!(
+        (1..=MAX_TITLE_CHARS).contains(&title.chars().count()),
+        "a title has 1 to {MAX_TITLE_CHARS} characters"
+    );
     ensure!(!markdown.trim().is_empty(), "the page has no text");
-    ensure!(markdown.len() <= MAX_FILE_BYTES, "a page may have {} MB of text: split it", MAX_FILE_BYTES >> 20);
+    ensure!(
+        markdown.len() <= MAX_FILE_BYTES,
+        "a page may have {} MB of text: split it",
+        MAX_FILE_BYTES >> 20
+    );
     let url = match url.trim() {
         "" => String::new(),
-        url => link::checked(url)
-            .with_context(|| format!("{url:?} is no address: start it with https://, or with / for the shop's own"))?,
+        url => link::checked(url).with_context(|| {
+            format!("{url:?} is no address: start it with https://, or with / for the shop's own")
+        })?,
     };
     Ok(HelpPage { id, source: Source::Written, url, title, markdown: markdown.to_owned() })
 }
@@ -50,7 +58,11 @@ pub async fn add_files(app: &App, site: &Site, mut pages: Vec<HelpPage>) -> Resu
     let stored = app.store.help_pages(&site.id).await?;
     let (mut ids, mut outcomes) = (HashSet::new(), Vec::new());
     for page in &mut pages {
-        ensure!(ids.insert(page.id.clone()), "two files have the same name and the title “{}”: rename one", page.title);
+        ensure!(
+            ids.insert(page.id.clone()),
+            "two files have the same name and the title “{}”: rename one",
+            page.title
+        );
         let earlier = stored.iter().find(|earlier| earlier.id == page.id);
         if let Some(earlier) = earlier.filter(|_| page.url.is_empty()) {
             page.url.clone_from(&earlier.url);

@@ -51,13 +51,15 @@ impl Store {
             site_id
         ));
         Ok(row.await?.map(|(id, deadline, pages, waiting, failed, error, started_at, due_at)| {
-            let progress = Progress { pages: pages as usize, waiting: waiting as usize, failed: failed as usize };
+            let progress =
+                Progress { pages: pages as usize, waiting: waiting as usize, failed: failed as usize };
             Crawl { site_id: site_id.to_owned(), id, deadline, progress, error, started_at, due_at }
         }))
     }
 
     pub async fn sites_due_for_a_crawl(&self, now: Millis) -> Result<Vec<String>> {
-        let rows = self.rows(sql!("SELECT site_id FROM crawls WHERE due_at <= $1 ORDER BY due_at", now)).await?;
+        let rows =
+            self.rows(sql!("SELECT site_id FROM crawls WHERE due_at <= $1 ORDER BY due_at", now)).await?;
         Ok(rows.into_iter().map(|(id,)| id).collect())
     }
 
@@ -75,7 +77,8 @@ impl Store {
             crawl.started_at,
             if is_refresh { crawl.started_at } else { Millis::MAX },
         );
-        let statements = (!is_refresh).then_some(first).into_iter().chain([claim.or_abandon(), crawl.update()]);
+        let statements =
+            (!is_refresh).then_some(first).into_iter().chain([claim.or_abandon(), crawl.update()]);
         self.write(statements.collect()).await
     }
 

@@ -1,3 +1,4 @@
+mod help;
 mod merchant;
 mod model;
 mod server;

@@ -1,0 +1,83 @@
+//! Help pages that a merchant writes or uploads.
+
+use http::Method;
+
+use crate::support::{SITE, TestApp};
+
+async fn answer(app: &TestApp, question: &str) -> String {
+    let mut shopper = app.shopper();
+    shopper.say(question).await;
+    shopper.transcript()
+}
+
+#[tokio::test]
+async fn a_file_is_added_replaced_and_removed_while_the_server_runs() {
+    let app = TestApp::new().await;
+    app.add_help("/shipping", "# Shipping\n\nTwo days.").await;
+    assert!(answer(&app, "shipping").await.contains("Two days."));
+    let newer = app.file("page.md", "\u{feff}# Shipping\r\n\r\nThree days.\r\n");
+    assert_eq!(app.run(&["pages", "add", SITE, &newer]).await, "Replaced “Shipping”.\n");
+    assert!(answer(&app, "shipping").await.contains("Three days."));
+    let listed = app.run(&["pages", "list", SITE]).await;
+    let (id, rest) = listed.split_once('\t').unwrap();
+    assert_eq!(rest, "written\tShipping\t/shipping\n");
+    app.run(&["pages", "remove", SITE, id]).await;
+    assert!(answer(&app, "shipping").await.contains("I found nothing"));
+}
+
+#[tokio::test]
+async fn a_bad_file_or_address_is_named_and_nothing_is_added() {
+    let app = TestApp::new().await;
+    let (good, pdf) = (app.file("good.md", "Two days."), app.file("terms.pdf", "%PDF-1.7"));
+    let huge = app.file("huge.txt", "word ".repeat(300_000));
+    for (more, cause) in [
+        (&[&*pdf][..], "“terms.pdf” is a PDF file"),
+        (&[&huge], "larger than 1 MB"),
+        (&["missing.md"], "cannot read missing.md"),
+        (&[&good], "same name"),
+        (&["--url", "javascript:alert(1)"], "is no address"),
+    ] {
+        let output = app.try_run(&[&["pages", "add", SITE, &good], more].concat()).await;
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(!output.status.success() && said.contains(cause), "{said}");
+    }
+    assert_eq!(app.run(&["pages", "list", SITE]).await, "");
+}
+
+#[tokio::test]
+async fn the_dashboard_writes_edits_and_deletes_a_page() {
+    let app = TestApp::new().await;
+    let mut merchant = app.merchant().await;
+    let id = merchant.get("/help/page").await.between(r#"name="id" value=""#, "\"").to_owned();
+    let form = |url, text| [("id", &*id), ("title", "<b>Gifts</b>"), ("url", url), ("text", text)];
+    merchant.post("/help/page", &form("gifts", "We wrap.")).await.says("is no address").says("We wrap.");
+    merchant.post("/help/page", &form("/gifts", "We wrap.")).await.says("&lt;b&gt;Gifts").lacks("<b>");
+    merchant.get(&format!("/help/page?id={id}")).await.says("We wrap.");
+    merchant.post("/help/page", &form("/gifts", "Wrapping is free.")).await;
+    assert_eq!(app.sql("SELECT markdown FROM help_pages").await, ["Wrapping is free."]);
+    assert!(answer(&app, "gifts").await.contains("Wrapping is free."));
+    merchant.post("/help/delete", &[("id", &id)]).await.says("No help pages yet");
+}
+
+#[tokio::test]
+async fn an_upload_adds_all_of_its_files_or_none() {
+    let app = TestApp::new().await;
+    let mut merchant = app.merchant().await;
+    for (second, outcome, stored) in
+        [("%PDF-1.7", "is a PDF file", 0), ("<h1>Sizes</h1><p>S to XL", "Added “Sizes”", 2)]
+    {
+        let part = |head: &str, body: &str| {
+            format!("--cut\r\nContent-Disposition: form-data; {head}\r\n\r\n{body}\r\n")
+        };
+        let body = part("name=\"csrf\"", &merchant.csrf)
+            + &part("name=\"files\"; filename=\"退貨.txt\"", "三十天內可以退貨。")
+            + &part("name=\"files\"; filename=\"sizes.html\"", second)
+            + "--cut--\r\n";
+        merchant
+            .send(Method::POST, "/help", "multipart/form-data; boundary=cut", body.into())
+            .await
+            .says(outcome);
+        assert_eq!(app.sql("SELECT title FROM help_pages").await.len(), stored);
+    }
+    assert!(answer(&app, "可以退貨嗎").await.contains("三十天"));
+}

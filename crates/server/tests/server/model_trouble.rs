@@ -1,0 +1,122 @@
+//! A model that is down, slow, costly or stopped never ends the conversation.
+
+use serde_json::json;
+use tokio::sync::mpsc;
+use webnav_protocol::Event;
+
+use crate::support::{Says, Shopper, TestApp, eventually};
+
+const AWAY: &str = "The AI assistant is not available";
+
+#[track_caller]
+fn assert_guided_mode_found_the_mug(shopper: &Shopper) {
+    assert_eq!(shopper.transcript().matches(AWAY).count(), 1, "{}", shopper.transcript());
+    assert_eq!(shopper.last_card().products[0].name, "Enamel mug");
+}
+
+#[tokio::test]
+async fn guided_mode_stands_in_for_a_model_that_is_down_until_it_is_back() {
+    let app = TestApp::with_model().await;
+    app.model.will((0..4).map(|_| Says::Status(503)).chain([Says::Status(401), Says::Text("I am back.")]));
+    let mut shopper = app.shopper();
+    for _ in 0..2 {
+        shopper.say("mug").await;
+        assert_guided_mode_found_the_mug(&shopper);
+    }
+    assert!(app.log().contains("the key is missing or was refused"));
+    shopper.say("mug").await;
+    assert!(shopper.transcript().contains("I am back."));
+    assert!(app.model.requests()[5].to_string().contains("1. Enamel mug (sku MUG-1)"));
+}
+
+#[tokio::test]
+async fn a_model_that_keeps_failing_is_given_a_rest() {
+    let app = TestApp::with_model().await;
+    app.model.will((0..4).map(|_| Says::Status(401)));
+    let mut shopper = app.shopper();
+    for _ in 0..4 {
+        shopper.say("mug").await;
+    }
+    assert_guided_mode_found_the_mug(&shopper);
+    assert_eq!(app.model.requests().len(), 3);
+}
+
+#[tokio::test]
+async fn guided_mode_stands_in_for_a_model_that_falls_silent() {
+    let app = TestApp::with(|app| {
+        app.use_model();
+        app.set("WEBNAV_MODEL_TIMEOUT", "2");
+    })
+    .await;
+    for opening in ["", "Let me see"] {
+        let (tokens, stream) = mpsc::unbounded_channel();
+        tokens.send(opening.to_owned()).unwrap();
+        app.model.will([Says::Slowly(stream)]);
+        let mut shopper = app.shopper();
+        shopper.say("mug").await;
+        assert_guided_mode_found_the_mug(&shopper);
+        assert!(shopper.transcript().contains(opening));
+        eventually("the model's request has ended", async || tokens.is_closed()).await;
+    }
+}
+
+#[tokio::test]
+async fn a_spent_budget_stops_model_calls_until_the_next_day() {
+    let app = TestApp::with_model().await;
+    app.change_settings(json!({ "daily_tokens": 150 })).await;
+    let mut shopper = app.shopper();
+    for _ in 0..4 {
+        shopper.say("mug").await;
+    }
+    assert_eq!(app.model.requests().len(), 2, "each reply costs 100");
+    assert_guided_mode_found_the_mug(&shopper);
+    app.sql("UPDATE token_use SET day = day - 1").await;
+    shopper.say("mug").await;
+    assert_eq!(app.model.requests().len(), 3);
+}
+
+#[tokio::test]
+async fn a_model_that_never_stops_calling_gets_six_steps_and_twelve_calls() {
+    let app = TestApp::with_model().await;
+    let calls =
+        |step| (0..5).map(|call| ("query_order", json!({ "order_id": format!("{step}-{call}") }))).collect();
+    app.model.will((0..20).map(|step| Says::Calls(calls(step))));
+    let mut shopper = app.shopper();
+    shopper.say("mug").await;
+    assert_eq!((app.model.requests().len(), app.shop.calls("query_order").len()), (6, 12));
+    assert_guided_mode_found_the_mug(&shopper);
+}
+
+#[tokio::test]
+async fn stop_ends_the_request_to_the_model_and_retry_answers_the_same_message() {
+    let app = TestApp::with_model().await;
+    let (tokens, stream) = mpsc::unbounded_channel();
+    tokens.send("Once upon".to_owned()).unwrap();
+    app.model.will([Says::Slowly(stream), Says::Text("The whole story.")]);
+    let mut shopper = app.shopper();
+    let mut events = shopper.post("/v1/chat", &shopper.message("tell a story")).await.unwrap();
+    while !matches!(shopper.read(&mut events).await.unwrap(), Event::Entry(entry) if entry.streaming) {}
+    shopper.post("/v1/stop", &shopper.request).await.unwrap();
+    while shopper.read(&mut events).await.is_some() {}
+    eventually("the model's request has ended", async || tokens.is_closed()).await;
+    assert!(shopper.transcript().contains("Once upon") && shopper.transcript().contains("Stopped."));
+
+    let retry = shopper.button("Retry", &[]);
+    for _ in 0..2 {
+        shopper.send(retry.clone()).await.unwrap();
+    }
+    assert!(shopper.transcript().contains("The whole story."));
+    let [_, again] = &app.model.requests()[..] else { panic!("Retry works once") };
+    assert!(again.to_string().contains("tell a story"));
+}
+
+#[tokio::test]
+async fn guided_mode_stands_in_when_the_model_leaves_the_shopper_with_nothing() {
+    let app = TestApp::with_model().await;
+    let search = Says::Calls(vec![("search_help", json!({ "query": "mug" }))]);
+    app.model.will([search, Says::Text("<tool_response> An invented order </tool_response>")]);
+    let mut shopper = app.shopper();
+    shopper.say("mug").await;
+    assert_guided_mode_found_the_mug(&shopper);
+    assert!(!shopper.transcript().contains("invented"));
+}
