@@ -92,7 +92,11 @@ fn choose<'a>(
     }
 
     let products = catalogue.map_or_else(Found::nothing, |it| finding::products(it, text, PRODUCTS_SHOWN));
-    let excerpts = finding::excerpts(help, text, 1);
+    let mut excerpts = finding::excerpts(help, text, 1);
+    // One word somewhere in a passage's text makes it no near miss.
+    if !excerpts.is_good() && !excerpts.matches.iter().any(|excerpt| cues::is_named(&excerpt.heading, text)) {
+        excerpts = Found::nothing();
+    }
     let is_good = products.is_good() || excerpts.is_good();
     if !is_good && !tools.is_empty() {
         return Offer { tools, order_id, ..Offer::default() };
