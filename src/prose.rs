@@ -51,8 +51,8 @@ impl Prose {
             _ = node.append_data(more);
             *shown = text.len();
         }
-        for mark in &marks[kept..] {
-            self.push(mark, links);
+        for (index, mark) in marks.iter().enumerate().skip(kept) {
+            self.push(mark, marks.get(index + 1), links);
         }
         self.root.flag("hidden", marks.is_empty());
     }
@@ -62,7 +62,7 @@ impl Prose {
         self.drawn.iter().map(|drawn| if let Shape::Text(_, shown) = drawn.shape { shown } else { 8 }).sum()
     }
 
-    fn push(&mut self, mark: &Mark, links: &Links) {
+    fn push(&mut self, mark: &Mark, next: Option<&Mark>, links: &Links) {
         let open = self.open_after(self.drawn.len());
         let parent = match self.drawn.get(open.wrapping_sub(1)) {
             Some(Drawn { shape: Shape::Element(_, inner), .. }) => inner,
@@ -86,7 +86,10 @@ impl Prose {
             Mark::Open(tag) => both(element(*tag)),
             Mark::List(start) => both(el("ol", "").attr("start", &start.to_string())),
             Mark::Link(address) => match links.anchor("", address) {
-                Some((anchor, host)) => (el("span", "").child(anchor.clone()).maybe(host), anchor),
+                Some((anchor, host)) => {
+                    let host = host.filter(|_| !spells_out(next, address));
+                    (el("span", "").child(anchor.clone()).maybe(host), anchor)
+                }
                 None => both(el("span", "")),
             },
         };
@@ -97,6 +100,12 @@ impl Prose {
     fn open_after(&self, marks: usize) -> usize {
         self.drawn.get(marks.wrapping_sub(1)).map_or(0, |drawn| drawn.open)
     }
+}
+
+/// A link's text shows its host already, unless a user name or look-alike letters could disguise that.
+fn spells_out(text: Option<&Mark>, address: &str) -> bool {
+    matches!(text, Some(Mark::Text(text)) if text == address)
+        && address.bytes().all(|byte| byte < 128 && byte != b'@')
 }
 
 fn element(tag: Tag) -> El {

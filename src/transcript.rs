@@ -143,10 +143,10 @@ impl Transcript {
             _ = self.root.insert_before(&root, next.as_ref().map(|next| next.as_ref()));
             View { root, prose, card: None }
         });
+        let focus = view.card.as_ref().and_then(El::focused);
         view.prose.draw(&entry.text, behind.take().unwrap_or(0), stage.links());
         view.root.flag("hidden", entry.text.is_empty() && entry.card.is_none());
 
-        let focus = view.card.as_ref().and_then(El::focused);
         if let Some(old) = view.card.take() {
             old.remove();
         }
@@ -176,11 +176,17 @@ pub fn message(speaker: Speaker, stage: &dyn Stage) -> El {
     crate::dom::part("div", name).attr("tabindex", "-1").maybe(who)
 }
 
-/// Goes to the first refused input, else to the control that had the focus, else to the entry itself.
+/// Goes to the first refused input, else to the control that had the focus, else to the entry, or
+/// the log if that is now hidden.
 fn refocus(entry: &El, key: &str) {
     let same = || entry.find_all("[data-key]").into_iter().find(|control| control.read("data-key") == key);
     match entry.find("[aria-invalid]") {
         Some(refused) => _ = refused.focus(),
-        None => same().as_ref().unwrap_or(entry).focus_in_place(),
+        None => {
+            let around = || entry.closest("[tabindex]:not([hidden])").ok().flatten().map(El::from);
+            if let Some(next) = same().or_else(around) {
+                next.focus_in_place();
+            }
+        }
     }
 }

@@ -13,8 +13,6 @@ export function optimise(folder) {
     createRequire(import.meta.url).resolve("binaryen/bin/wasm-opt"),
     `${folder}/widget_bg.wasm`,
     `--output=${output}`,
-    // Leptos links wasm-streams, which exports classes that nothing here uses.
-    "--remove-exports=*intounderlying*",
     "--strip-debug",
     "--strip-producers",
     "--strip-target-features",
@@ -27,6 +25,7 @@ export function optimise(folder) {
   const short = new Map(names.exports);
   const entries = names.exports.filter(([name]) => name == "start" || name.includes("invoke"));
 
+  // Classes whose exports link.sh left out.
   const body = readFileSync(`${folder}/widget_bg.js`, "utf8")
     .replace(/^export class IntoUnderlying[^]*?^}\n.*\n/gm, "")
     .replace(/^const IntoUnderlying\w+Finalization .*\n.*\n.*\n/gm, "")

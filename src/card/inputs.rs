@@ -17,7 +17,7 @@ pub fn inputs(inputs: &[Input], place: Place) -> Option<El> {
 fn input(input: &Input, notes_id: &str) -> El {
     let typed = |kind| el("input", "control").attr("type", kind);
     let control = match input.kind {
-        InputKind::Heading => return el("h3", "").maybe(words("span", "", &input.label)),
+        InputKind::Heading => return el("h4", "").maybe(words("span", "", &input.label)),
         InputKind::Hidden => typed("hidden"),
         InputKind::Text => typed("text").attr("dir", "auto"),
         InputKind::Number => typed("text").attr("inputmode", "decimal"),

@@ -75,7 +75,7 @@ pub fn card(card: &Card, place: Place) -> El {
 
 fn heading(card: &Card, outline: &str) -> Option<El> {
     let titles =
-        el("div", "titles").maybe(words("h2", "", &card.title)).maybe(words("p", "muted", &card.subtitle));
+        el("div", "titles").maybe(words("h3", "", &card.title)).maybe(words("p", "muted", &card.subtitle));
     (titles.has_child_nodes() || !card.badge.is_empty()).then(|| {
         el("div", "card-heading")
             .maybe((!outline.is_empty()).then(|| el("div", "emblem").child(icon(outline))))

@@ -22,7 +22,9 @@ impl Widget {
     /// One row that scrolls, with a button that unfolds it until something is chosen.
     fn suggestions(&'static self) -> El {
         let unfold = icon_button("unfold", self.string("all_suggestions"), "M6 15l6-6 6 6");
-        let set = move |unfold: &El, open| _ = unfold.set_attribute("aria-expanded", if open { "true" } else { "false" });
+        let set = move |unfold: &El, open| {
+            _ = unfold.set_attribute("aria-expanded", if open { "true" } else { "false" })
+        };
         set(&unfold, false);
         let (toggled, folded) = (unfold.clone(), unfold.clone());
         let menu = part("div", "menu")

@@ -84,11 +84,7 @@ test.describe("in a German browser", () => {
       ["kok", "sv", "Chat öffnen", "Senden"],
     ];
     for (const [lang, pageLang, open, send] of cases) {
-      await page.route(`**/${lang}-${pageLang}`, async (route) => {
-        const response = await route.fetch();
-        await route.fulfill({ response, body: (await response.text()).replace('lang="en"', `lang="${pageLang}"`) });
-      });
-      await visit({ data: { lang } }, `/${lang}-${pageLang}`);
+      await visit({ data: { lang }, pageLang });
       await chat.button(open).click();
       await expect(chat.button(send)).toBeVisible();
       await page.keyboard.press("Escape");

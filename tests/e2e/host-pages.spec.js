@@ -141,6 +141,8 @@ test("destroy leaves no listener or connection, and the widget can come back", a
     );
   await visit();
   await page.evaluate(() => WebnavWidget.destroy());
+  // Playwright adds listeners of its own with its first click.
+  await page.getByRole("heading").click();
   const before = await listeners();
   const rest = gate();
   model.reply("Still ", rest, "here.");

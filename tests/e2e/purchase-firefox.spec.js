@@ -23,12 +23,12 @@ test("the whole purchase works in Firefox", async ({ demo, firefox }) => {
 
   expect(await firefox.text("[data-tone=confirm]")).toMatch(/Waxed Field Jacket.*Lambswool Sweater/);
   await press(/^Confirm$/);
-  const [, id] = (await firefox.text("h2", /Order .* placed/)).match(/Order (.*) placed/);
+  const [, id] = (await firefox.text("h3", /Order .* placed/)).match(/Order (.*) placed/);
   await firefox.text("#my-orders", new RegExp(id));
 
   await press(/^Track an order$/);
   await firefox.type("[aria-label='Track an order'] input", /^/, id + ENTER);
-  await firefox.text("h2", new RegExp(`Delivery of order ${id}`));
+  await firefox.text("h3", new RegExp(`Delivery of order ${id}`));
   await press(/^Request a refund$/);
   await firefox.type("[aria-label='Request a refund'] input", /Order/, id + ENTER);
   await press(/^Confirm$/);

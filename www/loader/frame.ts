@@ -27,7 +27,7 @@ const BUBBLE = "M8 20A9 9 0 1 0 4 16l-1 5zM8 13q4 4 8 0";
 export function buildFrame() {
   const launcher = element("button", "launcher", icon(BUBBLE));
   const avatar = element("div", "avatar", icon(BUBBLE));
-  const title = element("div", "title");
+  const title = element("h2", "title");
   const close = element("button", "close", icon("M6 6l12 12M18 6 6 18"));
   const body = element("div", "body");
   const box = element("textarea", "input");

@@ -142,6 +142,7 @@ export function mountWidget(options: Options, profile: Profile): Widget {
 
   function refresh() {
     paint();
+    if (panel.open && !inline) storage((store) => store.setItem(OPEN_KEY, `${Date.now()}`));
     if (panel.open) call("shown", true).catch(() => {});
     else notify("shown", false);
   }
@@ -153,7 +154,6 @@ export function mountWidget(options: Options, profile: Profile): Widget {
     if (open) opener = (focused ?? document.activeElement) as HTMLElement;
     refresh();
     if (open) {
-      storage((store) => store.setItem(OPEN_KEY, `${Date.now()}`));
       // On a touch screen the keyboard would hide the greeting.
       if (!matchMedia("(pointer:coarse)").matches) box.focus();
     } else {

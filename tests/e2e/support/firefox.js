@@ -31,7 +31,7 @@ export async function startFirefox() {
     const script = `const [selector, pattern] = arguments;
       const roots = [document, document.querySelector("webnav-widget")?.shadowRoot];
       return roots.flatMap((root) => [...(root?.querySelectorAll(selector) ?? [])])
-        .findLast((found) => found.checkVisibility() && RegExp(pattern).test(found.ariaLabel ?? found.textContent));`;
+        .findLast((found) => found.checkVisibility() && [found.ariaLabel, found.textContent].some((text) => RegExp(pattern).test(text ?? "")));`;
     const found = await command("/execute/sync", { script, args: [selector, pattern.source] });
     if (!found) throw new Error(`no ${selector} matches ${pattern}`);
     return `/element/${Object.values(found)[0]}`;
