@@ -19,6 +19,7 @@ const NAVIGATION: &[(&str, &str, &str)] = &[
     ("Assistant", "/assistant", "M4 7h9M17 7h3M15 4v6M4 17h3M11 17h9M9 14v6"),
     ("Appearance", "/appearance", "M12 3c4 4.5 6.5 8 6.5 11.5a6.5 6.5 0 0 1-13 0C5.5 11 8 7.5 12 3z"),
 
+    ("Privacy", "/privacy", "M12 3 5 6v6c0 4.5 3 7.5 7 9 4-1.5 7-4.5 7-9V6z"),
     ("Install", "/install", "m8 7-5 5 5 5M16 7l5 5-5 5M13.5 5l-3 14"),
 ];
 

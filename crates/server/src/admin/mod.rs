@@ -13,6 +13,7 @@ mod inbox;
 mod layout;
 mod page;
 mod parts;
+mod privacy;
 mod problem;
 mod sign_in;
 mod sites;
@@ -46,6 +47,7 @@ fn pages() -> Routes {
         ("/admin/sites/{site}/help/page", get(help_editor::show).post(help_editor::save)),
         ("/admin/sites/{site}/help/delete", post(help_editor::delete)),
         ("/admin/sites/{site}/install", get(sites::install).post(sites::save_origins)),
+        ("/admin/sites/{site}/privacy", get(privacy::show).post(privacy::save)),
         ("/admin/sites/{site}/remove", post(sites::remove)),
     ]
 }

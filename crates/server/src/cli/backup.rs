@@ -1,11 +1,12 @@
-//! `webnav backup`.
+//! `webnav backup` and `webnav compact`.
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 
 use crate::config::Config;
 use crate::keys::MASTER_KEY_FILE;
+use crate::store::Location;
 use crate::store::backup::{self, POSTGRES_FILE};
 
 pub async fn run(config: &Config, path: &Path) -> Result<()> {
@@ -27,5 +28,16 @@ pub async fn run(config: &Config, path: &Path) -> Result<()> {
             path.join(POSTGRES_FILE).display()
         ),
     }
+    Ok(())
+}
+
+pub async fn compact(config: Config) -> Result<()> {
+    super::name_the_data(&config);
+    ensure!(config.database_url.is_none(), "this is for SQLite: on PostgreSQL, run VACUUM FULL");
+    let location = Location::of(&config)?;
+    location.compact(u64::MAX).await.with_context(|| format!("cannot compact {location}"))?;
+    // If a reader is in the way, it is the server's, which empties the log with its next sweep.
+    location.empty_write_ahead_log().await?;
+    println!("Compacted {location}");
     Ok(())
 }

@@ -40,6 +40,8 @@ enum Command {
     Probe(probe::Options),
     /// Copy the database into a new folder, while the server runs or not
     Backup { path: std::path::PathBuf },
+    /// Rewrite the SQLite file without free space or fragments of deleted text; a running server waits
+    Compact,
 }
 
 pub async fn run() -> Result<ExitCode> {
@@ -53,6 +55,7 @@ pub async fn run() -> Result<ExitCode> {
         Command::Pages(command) => pages::run(&open(config).await?, command).await?,
         Command::Admin(command) => admin::run(&open(config).await?, command).await?,
         Command::Backup { path } => backup::run(&config, &path).await?,
+        Command::Compact => backup::compact(config).await?,
         Command::Probe(options) => return probe::run(config, options).await,
     }
     Ok(ExitCode::SUCCESS)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use bytes::Bytes;
 use futures_util::Stream;
 use tokio::sync::mpsc::Receiver;
@@ -23,6 +23,8 @@ const KEEP_ALIVE: Duration = Duration::from_secs(15);
 const POLL: Duration = Duration::from_millis(300);
 /// How often it is asked between turns, while a person is awaited or has joined.
 const IDLE_POLL: Duration = Duration::from_secs(2);
+/// Any server closes an overdue turn within a second, unless the database takes no writes.
+const MAX_OVERDUE: Duration = Duration::from_secs(10);
 
 pub struct Follower {
     app: App,
@@ -37,6 +39,8 @@ pub struct Follower {
     /// The last state read from the store.
     state: Option<State>,
     unsent: Vec<u8>,
+    /// Since when the running turn has been past its deadline.
+    overdue_since: Option<Instant>,
     is_behind: bool,
     is_done: bool,
 }
@@ -54,6 +58,7 @@ impl Follower {
             seat,
             state,
             unsent,
+            overdue_since: None,
             is_behind: true,
             is_done: false,
         }
@@ -129,6 +134,12 @@ impl Follower {
             self.is_done = true;
             return Ok(());
         };
+        let is_overdue = conversation.is_busy() && conversation.deadline < crate::clock::now();
+        self.overdue_since = is_overdue.then(|| self.overdue_since.unwrap_or_else(Instant::now));
+        ensure!(
+            self.overdue_since.is_none_or(|since| since.elapsed() < MAX_OVERDUE),
+            "no server can close its broken turn"
+        );
         if conversation.revision > self.revision {
             for entry in store.entries_after(&self.conversation_id, self.revision).await? {
                 self.queue(Frame::new(&Event::Entry(entry.into())));

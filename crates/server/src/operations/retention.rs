@@ -11,11 +11,14 @@ use super::metrics::METRICS;
 use crate::app::App;
 use crate::clock::{self, DAY};
 use crate::site::Site;
-use crate::store::{Location, empty_write_ahead_log};
+use crate::store::Location;
 
 const SWEEP_EVERY: Duration = Duration::from_secs(10 * 60);
 /// Emptying the log waits for the disk, so deletions that come close together share one.
 const SCRUB_REST: Duration = Duration::from_secs(2);
+const COMPACT_EVERY: Duration = Duration::from_secs(24 * 60 * 60);
+/// A larger file would hold up writers for too long.
+const MAX_COMPACTED_BYTES: u64 = 64 << 20;
 
 #[derive(Default)]
 pub struct Deletions(Notify);
@@ -28,7 +31,7 @@ impl Deletions {
 }
 
 pub async fn keep(app: &App) {
-    tokio::join!(sweep_regularly(app), scrub_after_deletions(app));
+    tokio::join!(sweep_regularly(app), scrub_after_deletions(app), compact_daily(app));
 }
 
 async fn sweep_regularly(app: &App) {
@@ -79,9 +82,30 @@ async fn scrub_after_deletions(app: &App) {
     }
 }
 
-pub(super) async fn scrub(app: &App) -> bool {
-    let emptied = async { empty_write_ahead_log(&Location::of(&app.config)?).await }.await;
+async fn scrub(app: &App) -> bool {
+    let emptied = async { Location::of(&app.config)?.empty_write_ahead_log().await }.await;
     emptied
         .inspect_err(|error| tracing::error!("cannot empty the write-ahead log: {error:#}"))
         .unwrap_or(false)
+}
+
+async fn compact_daily(app: &App) {
+    loop {
+        sleep(COMPACT_EVERY).await;
+        while app.operations.stopping.running_turns() > 0 {
+            sleep(SCRUB_REST).await;
+        }
+        compact(app).await;
+    }
+}
+
+pub(super) async fn compact(app: &App) {
+    match async { Location::of(&app.config)?.compact(MAX_COMPACTED_BYTES).await }.await {
+        Ok(true) => {}
+        Ok(false) => tracing::info!(
+            "the database is too large to compact unasked: `webnav compact` clears fragments of deleted text"
+        ),
+        Err(error) => tracing::error!("cannot compact the database: {error:#}"),
+    }
+    scrub(app).await;
 }

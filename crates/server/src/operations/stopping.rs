@@ -48,6 +48,10 @@ impl Stopping {
         if self.has_begun() { Err(IsStopping) } else { Ok(admitted) }
     }
 
+    pub(super) fn running_turns(&self) -> usize {
+        self.turns.load(SeqCst)
+    }
+
     pub fn begin(&self) {
         self.has_begun.store(true, SeqCst);
     }
@@ -67,7 +71,7 @@ impl Drop for Admitted {
 
 /// Waits for the running turns, and leaves no deleted text behind in the database's files.
 pub async fn finish(app: &App) {
-    let running = || app.operations.stopping.turns.load(SeqCst);
+    let running = || app.operations.stopping.running_turns();
     tracing::info!(turns = running(), "stopping once the running turns have ended");
     let started = Instant::now();
     while running() > 0 {
@@ -79,7 +83,7 @@ pub async fn finish(app: &App) {
         }
         sleep(Duration::from_millis(20)).await;
     }
-    super::retention::scrub(app).await;
+    super::retention::compact(app).await;
 }
 
 /// Resolves on Ctrl-C or, on Unix, SIGTERM.

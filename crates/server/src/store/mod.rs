@@ -15,6 +15,7 @@ mod location;
 mod merchant;
 mod migrations;
 mod opening;
+mod remnants;
 mod retention;
 pub mod sites;
 mod statement;
@@ -23,6 +24,5 @@ pub mod token_use;
 
 pub use database::Store;
 pub use location::Location;
-pub use retention::empty_write_ahead_log;
 pub use statement::Statement;
 use statement::{named, sql};

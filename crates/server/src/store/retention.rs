@@ -4,9 +4,7 @@
 //! the call log, whose rows stay and are stripped.
 
 use anyhow::{Result, ensure};
-use sqlx::Connection;
 
-use super::location::Location;
 use super::{Store, calls, sql};
 use crate::clock::Millis;
 
@@ -63,18 +61,4 @@ impl Store {
         ensure!(self.write(vec![probe]).await?, "the database has been emptied");
         Ok(())
     }
-}
-
-/// Empties SQLite's write-ahead log, which keeps pages as they were before a deletion. False if a long
-/// reader, such as a backup, is in the way.
-pub async fn empty_write_ahead_log(location: &Location) -> Result<bool> {
-    let Location::Sqlite(_) = location else { return Ok(true) };
-    let mut connection = location.connect().await?;
-    // Only the last step holds up writers, so the copying comes first and the wait is short.
-    let copy = "PRAGMA busy_timeout = 50; PRAGMA wal_checkpoint(PASSIVE)";
-    sqlx::raw_sql(copy).execute(&mut connection).await?;
-    let is_busy: i64 =
-        sqlx::query_scalar("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&mut connection).await?;
-    connection.close().await?;
-    Ok(is_busy == 0)
 }

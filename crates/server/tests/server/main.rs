@@ -5,6 +5,7 @@
 mod support;
 
 mod agents;
+mod backups;
 mod chat_api;
 mod confirmation;
 mod confirmation_sequences;
@@ -20,9 +21,15 @@ mod leads;
 mod limits;
 mod misled_model;
 mod model_trouble;
+mod monitoring;
+mod opening;
+mod outages;
 mod person;
 mod probe;
 mod rate_limits;
+mod retention;
+mod slow_clients;
+mod stopping;
 mod takeover;
 mod two_servers;
 mod unknown_outcome;

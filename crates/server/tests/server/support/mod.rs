@@ -1,17 +1,21 @@
 mod help;
+mod in_flight;
 mod merchant;
 mod model;
+mod relay;
 mod server;
 pub mod session_shop;
 mod shop;
 mod shopper;
 pub mod writes;
+mod usage;
 
 pub use merchant::{Merchant, PASSWORD};
 pub use model::{Says, ScriptedModel};
-pub use server::{SITE, TestApp};
+pub use relay::Relay;
+pub use server::{SITE, TestApp, terminate};
 pub use shop::{MockShop, ShopReply};
-pub use shopper::Shopper;
+pub use shopper::{Events, Shopper};
 
 use std::time::Duration;
 

@@ -37,6 +37,15 @@ impl TestApp {
 
     /// `prepare` can change the environment and the shop before [`SITE`] is added and the server starts.
     pub async fn with(prepare: impl FnOnce(&mut Self)) -> Self {
+        let mut app = Self::blank().await;
+        prepare(&mut app);
+        app.run(&["site", "add", SITE, "--mcp", &app.shop.endpoint()]).await;
+        app.start().await;
+        app
+    }
+
+    /// Not started, and with nothing stored.
+    pub async fn blank() -> Self {
         let (folder, shop, model) =
             (Arc::new(TempDir::new().unwrap()), MockShop::start().await, ScriptedModel::start().await);
         let log_file = folder.path().join("server.log");
@@ -50,15 +59,19 @@ impl TestApp {
             app.set("WEBNAV_DATABASE_URL", &new_database(&server).await);
             app.set("WEBNAV_MASTER_KEY", "a master key that is only ever used in tests");
         }
-        prepare(&mut app);
-        app.run(&["site", "add", SITE, "--mcp", &app.shop.endpoint()]).await;
-        app.start().await;
         app
     }
 
     /// Another server on the same database, shop and model, already running.
     pub async fn second_server(&self) -> Self {
-        let mut second = Self {
+        let mut second = self.twin();
+        second.start().await;
+        second
+    }
+
+    /// A second server that has not been started.
+    pub fn twin(&self) -> Self {
+        Self {
             url: String::new(),
             shop: self.shop.clone(),
             model: self.model.clone(),
@@ -66,9 +79,7 @@ impl TestApp {
             folder: self.folder.clone(),
             log_file: self.folder.path().join(format!("server-{}.log", fastrand::u64(..))),
             process: None,
-        };
-        second.start().await;
-        second
+        }
     }
 
     pub fn set(&mut self, name: &str, value: &str) {
@@ -80,11 +91,20 @@ impl TestApp {
         self.set("WEBNAV_MODEL_URL", &self.model.url.clone());
     }
 
+    pub fn is_on_postgres(&self) -> bool {
+        self.env.contains_key("WEBNAV_DATABASE_URL")
+    }
+
+    /// For what only SQLite does.
+    pub fn use_sqlite(&mut self) {
+        self.env.retain(|name, _| name != "WEBNAV_DATABASE_URL" && name != "WEBNAV_MASTER_KEY");
+    }
+
     pub fn data_dir(&self) -> PathBuf {
         self.folder.path().join("data")
     }
 
-    fn command(&self, arguments: &[&str]) -> Command {
+    pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_webnav"));
         command.args(arguments).env_clear().envs(&self.env).stdin(Stdio::null()).kill_on_drop(true);
         command
@@ -99,6 +119,13 @@ impl TestApp {
         let output = self.try_run(arguments).await;
         assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// Runs a `webnav` command that must fail, and returns its error.
+    pub async fn refusal(&self, arguments: &[&str]) -> String {
+        let output = self.try_run(arguments).await;
+        assert_eq!(output.status.code(), Some(1), "{arguments:?}");
+        String::from_utf8(output.stderr).unwrap()
     }
 
     pub async fn change_settings(&self, patch: Value) {
@@ -126,6 +153,18 @@ impl TestApp {
         self.process.take().unwrap().kill().await.unwrap();
     }
 
+    pub fn process_id(&self) -> u32 {
+        self.process.as_ref().unwrap().id().unwrap()
+    }
+
+    pub fn terminate(&self) {
+        terminate(self.process_id());
+    }
+
+    pub async fn ended(&mut self) -> std::process::ExitStatus {
+        self.process.take().unwrap().wait().await.unwrap()
+    }
+
     /// Everything that the server has printed.
     pub fn log(&self) -> String {
         std::fs::read_to_string(&self.log_file).unwrap_or_default()
@@ -137,11 +176,25 @@ impl TestApp {
 
     /// Runs SQL on the server's database and returns the first column, which must be text.
     pub async fn sql(&self, query: &str) -> Vec<String> {
-        let sqlite = format!("sqlite://{}", self.data_dir().join("webnav.sqlite").display());
-        let mut database = connect(self.env.get("WEBNAV_DATABASE_URL").unwrap_or(&sqlite)).await;
+        let mut database = self.database().await;
         let rows = sqlx::query(AssertSqlSafe(query)).fetch_all(&mut database).await.unwrap();
         database.close().await.unwrap();
         rows.iter().map(|row| row.get(0)).collect()
+    }
+
+    /// Runs several statements on the server's database.
+    pub async fn load(&self, script: &str) {
+        let mut database = self.database().await;
+        sqlx::raw_sql(AssertSqlSafe(script)).execute(&mut database).await.unwrap();
+        database.close().await.unwrap();
+    }
+
+    async fn database(&self) -> AnyConnection {
+        if let Some(url) = self.env.get("WEBNAV_DATABASE_URL") {
+            return connect(url).await;
+        }
+        std::fs::create_dir_all(self.data_dir()).unwrap();
+        connect(&format!("sqlite://{}?mode=rwc", self.data_dir().join("webnav.sqlite").display())).await
     }
 }
 
@@ -151,6 +204,12 @@ impl Drop for TestApp {
             eprintln!("The server's log:\n{}", self.log());
         }
     }
+}
+
+/// Sends SIGTERM.
+pub fn terminate(process_id: u32) {
+    let kill = std::process::Command::new("sh").args(["-c", &format!("kill -TERM {process_id}")]).status();
+    assert!(kill.unwrap().success());
 }
 
 async fn connect(url: &str) -> AnyConnection {

@@ -1,0 +1,34 @@
+//! Clears deleted text from SQLite's files. `secure_delete` zeroes a deleted row and its freed pages, which
+//! leaves two places: the write-ahead log, and the unused middle of a page from which a row once moved.
+
+use anyhow::Result;
+use sqlx::Connection;
+
+use super::Location;
+
+impl Location {
+    /// False if a long reader, such as a backup, is in the way.
+    pub async fn empty_write_ahead_log(&self) -> Result<bool> {
+        let Self::Sqlite(_) = self else { return Ok(true) };
+        let mut connection = self.connect().await?;
+        // Only the last step holds up writers, so the copying comes first and the wait is short.
+        let copy = "PRAGMA busy_timeout = 50; PRAGMA wal_checkpoint(PASSIVE)";
+        sqlx::raw_sql(copy).execute(&mut connection).await?;
+        let is_busy: i64 =
+            sqlx::query_scalar("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&mut connection).await?;
+        connection.close().await?;
+        Ok(is_busy == 0)
+    }
+
+    /// Writes every page afresh, which holds up writers meanwhile. False if the file has over `max_bytes`.
+    pub async fn compact(&self, max_bytes: u64) -> Result<bool> {
+        let Self::Sqlite(file) = self else { return Ok(true) };
+        if file.metadata()?.len() > max_bytes {
+            return Ok(false);
+        }
+        let mut connection = self.connect().await?;
+        sqlx::raw_sql("PRAGMA secure_delete = ON; VACUUM").execute(&mut connection).await?;
+        connection.close().await?;
+        Ok(true)
+    }
+}
