@@ -17,6 +17,8 @@ CREATE TABLE sites (
     secrets TEXT NOT NULL,
     -- The MCP server's last answer to tools/list; empty before the first.
     discovery TEXT NOT NULL,
+    -- Conversations and calls from before this time have been added to activity.
+    counted_until BIGINT NOT NULL DEFAULT 0,
     created_at BIGINT NOT NULL
 );
 
@@ -119,6 +121,23 @@ CREATE TABLE calls (
 CREATE INDEX calls_by_site ON calls (site_id, at);
 CREATE INDEX calls_by_conversation ON calls (conversation_id);
 CREATE INDEX calls_loose ON calls (site_id, at) WHERE conversation_id = '' AND arguments <> '';
+
+-- For the call log's filters. Most calls are reads that succeed, which all but the first leave out.
+CREATE INDEX calls_by_tool ON calls (site_id, tool, at);
+CREATE INDEX calls_by_order ON calls (site_id, LOWER(order_id), at) WHERE order_id <> '';
+CREATE INDEX calls_written ON calls (site_id, at, tool) WHERE is_write = 1;
+CREATE INDEX calls_in_error ON calls (site_id, at, tool, outcome, error_code, is_write) WHERE outcome <> 'ok';
+CREATE INDEX calls_unknown ON calls (site_id, at) WHERE outcome = 'unknown';
+
+CREATE TABLE activity (
+    site_id TEXT NOT NULL REFERENCES sites ON DELETE CASCADE,
+    -- Days since 1970, in UTC.
+    day BIGINT NOT NULL,
+    conversations BIGINT NOT NULL,
+    actions BIGINT NOT NULL,
+    errors BIGINT NOT NULL,
+    PRIMARY KEY (site_id, day)
+);
 
 CREATE TABLE card_checks (
     site_id TEXT NOT NULL REFERENCES sites ON DELETE CASCADE,

@@ -42,6 +42,7 @@ pub async fn serve(app: App, listener: TcpListener) {
         () = retention::keep(&app) => {}
         () = tidy(&app) => {}
         () = crate::site::crawling::keep_fresh(&app) => {}
+        () = admin::keep_counting(&app) => {}
     }
     app.operations.stopping.begin();
     close.send_replace(());

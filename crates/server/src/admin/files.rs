@@ -14,6 +14,7 @@ use super::problem::{Problem, Reply};
 const STYLES: &str = concat!(
     include_str!("public/layout.css"),
     include_str!("public/controls.css"),
+    include_str!("public/pages.css"),
     include_str!("public/transcript.css"),
     include_str!("public/inbox.css"),
 );
@@ -21,6 +22,7 @@ const STYLES: &str = concat!(
 const FILES: &[(&str, &str, &str)] = &[
     ("dashboard.css", "text/css; charset=utf-8", STYLES),
     ("dashboard.js", "text/javascript; charset=utf-8", include_str!("public/dashboard.js")),
+    ("preview.js", "text/javascript; charset=utf-8", include_str!("public/preview.js")),
     ("icon.svg", "image/svg+xml", include_str!("public/icon.svg")),
 ];
 

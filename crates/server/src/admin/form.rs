@@ -36,6 +36,11 @@ impl Typed {
         self.0.iter().filter(move |(own, _)| own == name).map(|(_, value)| value.as_str())
     }
 
+    /// Whether a checkbox with this name and value is ticked.
+    pub fn has(&self, name: &str, value: &str) -> bool {
+        self.all(name).any(|own| own == value)
+    }
+
     /// The field without the space around it; empty when it is missing.
     pub fn get(&self, name: &str) -> &str {
         self.all(name).next().unwrap_or_default().trim()
@@ -53,7 +58,7 @@ impl Typed {
 
     /// An on-off control, which is on when the field `name` has `value`.
     pub fn switch(&self, name: &str, value: &str, label: impl Render) -> Markup {
-        let is_on = self.all(name).any(|own| own == value);
+        let is_on = self.has(name, value);
         html! { label.check { input type="checkbox" role="switch" name=(name) value=(value) checked[is_on]; span { (label) } } }
     }
 

@@ -4,14 +4,24 @@
 //! `layout::NAVIGATION`. Being in the table is what puts it behind sign-in and the CSRF check.
 
 mod access;
+mod actions;
+mod appearance;
+mod assistant;
+mod call_export;
+mod calls;
+mod chart;
+mod conversations;
 mod cookies;
+mod counting;
 mod files;
 mod form;
 mod help_editor;
 mod help_pages;
 mod inbox;
 mod layout;
+mod overview;
 mod page;
+mod paging;
 mod parts;
 mod privacy;
 mod problem;
@@ -23,6 +33,7 @@ use axum::response::Redirect;
 use axum::routing::{MethodRouter, get, post};
 use axum::{Router, middleware};
 
+pub(crate) use self::counting::keep_counting;
 pub(crate) use self::sign_in::password_link;
 use crate::app::App;
 
@@ -46,6 +57,19 @@ fn pages() -> Routes {
         ("/admin/sites/{site}/help/forget", post(help_pages::forget_crawl)),
         ("/admin/sites/{site}/help/page", get(help_editor::show).post(help_editor::save)),
         ("/admin/sites/{site}/help/delete", post(help_editor::delete)),
+        ("/admin/sites/{site}/overview", get(overview::show)),
+        ("/admin/sites/{site}/conversations", get(conversations::list)),
+        ("/admin/sites/{site}/conversations/{id}", get(conversations::show)),
+        ("/admin/sites/{site}/conversations/{id}/delete", post(conversations::delete)),
+        ("/admin/sites/{site}/calls", get(calls::list)),
+        ("/admin/sites/{site}/calls.csv", get(calls::export)),
+        ("/admin/sites/{site}/actions", get(actions::show).post(actions::submit)),
+        ("/admin/sites/{site}/assistant", get(assistant::show).post(assistant::save)),
+        ("/admin/sites/{site}/appearance", get(appearance::show).post(appearance::save)),
+        (
+            "/admin/sites/{site}/appearance/preview",
+            get(appearance::preview).post(appearance::preview_profile),
+        ),
         ("/admin/sites/{site}/install", get(sites::install).post(sites::save_origins)),
         ("/admin/sites/{site}/privacy", get(privacy::show).post(privacy::save)),
         ("/admin/sites/{site}/remove", post(sites::remove)),

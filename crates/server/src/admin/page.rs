@@ -86,6 +86,11 @@ impl Page {
         Self { refusal: Some(parts::sentence(&format!("{cause:#}"))), ..self }
     }
 
+    /// Whether the page opens with the outcome of a form.
+    pub fn has_message(&self) -> bool {
+        self.flash.is_some() || self.refusal.is_some()
+    }
+
     /// Ends a form's work: goes to `url`, which shows `message` once.
     pub fn done(&self, url: &str, message: &str) -> Response {
         let flash = self.app.keys.encrypt(message.chars().take(500).collect::<String>().as_bytes());

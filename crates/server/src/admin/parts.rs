@@ -52,3 +52,16 @@ pub fn sentence(cause: &str) -> String {
     }
     sentence
 }
+
+/// `1,234,567`
+pub fn grouped(number: i64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// `1 tool`, `2 tools`
+pub fn counted(number: i64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}

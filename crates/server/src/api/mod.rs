@@ -18,6 +18,7 @@ pub use self::body::{Body, registered_site};
 pub use self::chat::user_token;
 pub use self::client_address::ClientAddress;
 pub use self::limits::{Cost, Limits};
+pub use self::profile::site_profile;
 pub use self::refusal::Refused;
 use crate::agent;
 use crate::app::App;

@@ -17,6 +17,7 @@ use super::limits::Cost;
 use super::refusal::Refused;
 use crate::app::App;
 use crate::conversation::menu;
+use crate::site::Site;
 use crate::store::inbox::Person;
 
 /// A shop that is slow to list its tools does not keep the panel from opening.
@@ -44,12 +45,16 @@ pub async fn profile(
         let (app, site) = (app.clone(), site.clone());
         async move { app.catalogue(&site).await }
     });
-    let (settings, lang) = (&site.settings, Lang::negotiate(&query.lang));
+    Ok(Json(site_profile(&app, &site, Lang::negotiate(&query.lang))))
+}
+
+pub fn site_profile(app: &App, site: &Site, lang: Lang) -> SiteProfile {
+    let settings = &site.settings;
     let strings = site.strings(lang);
     let default_greeting = if app.model.is_some() { "chat.greeting" } else { "chat.greeting_guided" };
     let starter =
         |question: &String| Button { label: question.clone(), prompt: question.clone(), ..Button::default() };
-    Ok(Json(SiteProfile {
+    SiteProfile {
         name: site.name().to_owned(),
         logo: settings.logo.clone(),
         greeting: if settings.greeting.is_empty() {
@@ -64,9 +69,9 @@ pub async fn profile(
         rtl: lang.rtl(),
         ai: app.model.is_some(),
         contact_url: settings.contact_url.clone(),
-        menu: settings.starters.iter().map(starter).chain(menu(&site, Person::Away, strings)).collect(),
+        menu: settings.starters.iter().map(starter).chain(menu(site, Person::Away, strings)).collect(),
         strings: strings.widget(),
-    }))
+    }
 }
 
 pub async fn preview(

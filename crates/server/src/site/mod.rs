@@ -62,6 +62,14 @@ impl Site {
         Ok(Self { tools: Toolbox::new(&record), hosted, connection, record, help: OnceCell::new() })
     }
 
+    /// The site as it would be after a change that is not saved.
+    pub fn as_if(&self, outbound: &Outbound, change: impl FnOnce(&mut Record) -> Result<()>) -> Result<Self> {
+        let mut record = self.record.clone();
+        change(&mut record)?;
+        record.tidy()?;
+        Self::new(record, Some(self), outbound)
+    }
+
     pub fn name(&self) -> &str {
         match self.settings.name.as_str() {
             "" => self.origins[0].split_once("://").map_or("", |(_, host)| host),

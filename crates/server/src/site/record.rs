@@ -139,7 +139,7 @@ impl Record {
     }
 
     /// Spells each member in its one right way, or says what is wrong with it.
-    pub(super) fn tidy(&mut self) -> Result<()> {
+    pub fn tidy(&mut self) -> Result<()> {
         let mut origins = Vec::new();
         for typed in &self.origins {
             let origin = origin(typed)?;

@@ -1,6 +1,8 @@
 //! Everything that is stored, in SQLite or PostgreSQL. Each query is written once, for both.
 
+pub mod activity;
 pub mod backup;
+pub mod call_log;
 pub mod calls;
 pub mod card_checks;
 pub mod confirmations;
@@ -10,6 +12,7 @@ mod database;
 pub mod deliveries;
 pub mod entries;
 pub mod help;
+mod history;
 pub mod inbox;
 mod location;
 mod merchant;

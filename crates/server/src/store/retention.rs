@@ -5,7 +5,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::{Store, calls, sql};
+use super::{Store, activity, calls, sql};
 use crate::clock::Millis;
 
 /// Turns wait while a batch is written, so it holds about this many rows.
@@ -16,11 +16,9 @@ const ROWS_EACH: i64 = 4;
 impl Store {
     /// Deletes every copy of the shopper's text. False while a turn is running.
     pub async fn forget_conversation(&self, id: &str) -> Result<bool> {
-        self.write_durably(vec![
-            sql!("DELETE FROM conversations WHERE id = $1 AND deadline = 0", id).or_abandon(),
-            calls::strip(id),
-        ])
-        .await
+        let delete = sql!("DELETE FROM conversations WHERE id = $1 AND deadline = 0", id).or_abandon();
+        self.write_durably(activity::keep_count(id).into_iter().chain([delete, calls::strip(id)]).collect())
+            .await
     }
 
     /// Deletes a batch of the conversations that have been idle since `cutoff`. None if there are no more.
@@ -42,6 +40,7 @@ impl Store {
             (rows, count) = (rows + entries + ROWS_EACH, count + 1);
             // The shopper may have come back, or another server may have been first.
             let delete = "DELETE FROM conversations WHERE id = $1 AND updated_at < $2 AND deadline = 0";
+            statements.extend(activity::keep_count(&id));
             statements.extend([sql!(delete, &id, cutoff).or_abandon(), calls::strip(&id)]);
         }
         if count == 0 {

@@ -3,6 +3,7 @@
 // data-copy="TEXT"     on a button: copies the text.
 // data-confirm="TEXT"  on a form or its button: asks before sending.
 // data-enter-sends     on a textarea: Enter sends its form, and Shift+Enter starts a line.
+// data-picks="ID"      on a colour picker: keeps it equal to that text box.
 // data-poll="URL"      on an element: keeps its content equal to the HTML at that address.
 
 const POLL_MS = 2000;
@@ -74,6 +75,13 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   target.form?.requestSubmit();
 });
+
+for (const picker of document.querySelectorAll("input")) {
+  const box = picker.dataset.picks && document.getElementById(picker.dataset.picks);
+  if (!(box instanceof HTMLInputElement)) continue;
+  picker.addEventListener("input", () => (box.value = picker.value));
+  box.addEventListener("input", () => /^#[\da-f]{6}$/i.test(box.value) && (picker.value = box.value));
+}
 
 showLocalTimes(document);
 for (const region of document.querySelectorAll("[data-poll]")) void poll(/** @type {HTMLElement} */ (region));

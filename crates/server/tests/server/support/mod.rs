@@ -10,7 +10,7 @@ mod shopper;
 pub mod writes;
 mod usage;
 
-pub use merchant::{Merchant, PASSWORD};
+pub use merchant::{Merchant, PASSWORD, Shown};
 pub use model::{Says, ScriptedModel};
 pub use relay::Relay;
 pub use server::{SITE, TestApp, terminate};

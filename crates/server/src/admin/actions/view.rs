@@ -1,0 +1,217 @@
+//! Draws the AI Actions page from a site as the form would leave it.
+
+use std::collections::BTreeSet;
+
+use axum::response::Response;
+use maud::{Markup, html};
+use webnav_mcp::{Discovery, Tool};
+
+use super::Tested;
+use super::draft::{Draft, host_of};
+use crate::actions::gate::Failure;
+use crate::actions::policy::{Ruling, rule};
+use crate::admin::form::Typed;
+use crate::admin::page::SitePage;
+use crate::admin::parts::{counted, empty, panel, sentence};
+use crate::site::Record;
+use crate::site::settings::{Actions, DEFAULT_TOKEN_HEADER};
+
+pub const HEADERS_DROPPED: &str =
+    "The endpoint's host has changed, so the earlier auth headers are not sent to it.";
+const DESCRIPTION_CHARS: usize = 240;
+
+pub fn new_tools_notice(page: &SitePage, record: &Record) -> Markup {
+    let known = &record.settings.actions.tools;
+    let count = offered(record).iter().filter(|tool| !known.contains_key(&tool.name)).count();
+    html! {
+        @if count > 0 {
+            p.notice.info {
+                "Your MCP server offers "
+                a href=(page.url("/actions#tools")) { (counted(count as i64, "new tool")) }
+                ". New tools stay off until you switch them on."
+            }
+        }
+    }
+}
+
+fn offered(record: &Record) -> &[Tool] {
+    record.discovery.as_ref().map_or(&[], |discovery| &discovery.tools)
+}
+
+pub fn draw(page: &SitePage, draft: &Draft, record: &Record, tested: Option<&Tested>) -> Response {
+    let remembered_error = page.site.connection.as_ref().and_then(|connection| connection.discovery_error());
+    let body = html! {
+        @match (tested, remembered_error) {
+            (Some(Ok(discovery)), _) => (connected(discovery)),
+            (Some(Err(failure)), _) => (failed(failure)),
+            (None, Some(code)) if !page.has_message() => p.notice.bad {
+                "The tools could not be listed last time (" code { (code) } "). Test connection names the cause."
+            },
+            _ => {}
+        }
+        @if record.discovery.as_ref().is_some_and(|discovery| discovery.version_mismatch) {
+            p.notice.warning {
+                code { "versionMismatch" } ": Webnav does not know this server's protocol version, and carries on."
+            }
+        }
+        @if draft.drops_headers(&page.site, record) { p.notice.warning { (HEADERS_DROPPED) } }
+        (new_tools_notice(page, record))
+        form method="post" action=(page.url("/actions")) {
+            (page.csrf())
+            input type="hidden" name="held" value=(draft.sealed_headers(page));
+            (panel("Connection", "Webnav calls your server itself. Shoppers' browsers never do.", connection(page, draft, record)))
+            (tools(&draft.typed, record))
+            div.buttons.save { button.primary name="intent" value="save" { "Save" } }
+        }
+    };
+    page.render(
+        "AI Actions",
+        "Let the assistant look up orders, track parcels and sell, through your MCP server.",
+        body,
+    )
+}
+
+fn connected(discovery: &Discovery) -> Markup {
+    html! {
+        p.notice.good role="status" {
+            strong { "Connected" @if !discovery.server_name.is_empty() { " to " (discovery.server_name) } ". " }
+            "It speaks protocol " (discovery.protocol_version) " and offers " (counted(discovery.tools.len() as i64, "tool"))
+            ". Nothing changes until you save."
+        }
+    }
+}
+
+fn failed(failure: &Failure) -> Markup {
+    html! {
+        div.notice.bad role="alert" {
+            p { strong { "No connection: " (failure.code) } }
+            p { (sentence(&failure.cause)) }
+            @if let Some(fix) = &failure.fix { p { (sentence(fix)) } }
+        }
+    }
+}
+
+fn connection(page: &SitePage, draft: &Draft, record: &Record) -> Markup {
+    let typed = &draft.typed;
+    let unsaved: BTreeSet<_> = draft.unsaved_headers().collect();
+    let is_same_host =
+        host_of(&record.settings.actions.endpoint) == host_of(&page.site.settings.actions.endpoint);
+    let saved = page.site.secrets.auth_headers.keys().filter(|_| is_same_host);
+    let names: BTreeSet<_> = saved.chain(unsaved.iter().copied()).collect();
+    let unfinished = if typed.get("header_value").is_empty() { typed.get("header_name") } else { "" };
+    let next = Typed::default().with("header_name", unfinished);
+    html! {
+        (typed.segments("mode", "Mode", &[("off", "Off"), ("mcp", "MCP")]))
+        div.columns {
+            (typed.input("endpoint", "MCP endpoint").placeholder("https://mcp.shop.example/mcp").hint("A public HTTPS address."))
+            (typed.input("token_header", "User-token header").placeholder(DEFAULT_TOKEN_HEADER)
+                .hint("Carries the signed-in shopper's token with each call."))
+        }
+        fieldset.field.headers {
+            legend { "Auth headers" }
+            p.hint { "Optional. Values are stored encrypted, never shown again, and never sent to another host." }
+            @for name in names {
+                @let is_unsaved = unsaved.contains(name);
+                div.row.choice {
+                    span.grow { code { (name) ": " span aria-hidden="true" { "••••••••" } } }
+                    @if is_unsaved { span.badge.info { "Not saved yet" } }
+                    label.check {
+                        input type="checkbox" name="remove_header" value=(name) checked[!is_unsaved && typed.has("remove_header", name)];
+                        span { "Remove" span.unseen { " " (name) } }
+                    }
+                }
+            }
+            div.columns {
+                (next.input("header_name", "Header name").placeholder("Authorization"))
+                (next.input("header_value", "Header value").placeholder("Bearer …"))
+            }
+        }
+        div.buttons {
+            button name="intent" value="test" { "Test connection" }
+            button.quiet name="intent" value="add" { "Add another header" }
+        }
+    }
+}
+
+fn tools(typed: &Typed, record: &Record) -> Markup {
+    let (actions, offered) = (&record.settings.actions, offered(record));
+    // A read is put on the confirm list by its checkbox, and any other name by typing it.
+    let mut unticked = actions.clone();
+    let reads = offered
+        .iter()
+        .filter(|tool| !rule(&tool.name, &tool.annotations, &Actions::default()).needs_confirmation());
+    for tool in reads {
+        unticked.confirm_tools.remove(&tool.name);
+    }
+    let more: Vec<_> = unticked.confirm_tools.iter().map(String::as_str).collect();
+    let more = Typed::default().with("confirm_more", more.join("\n"));
+    let is_same_host = typed.get("tools_host") == host_of(&actions.endpoint);
+    let body = html! {
+        input type="hidden" name="tools_host" value=(host_of(&actions.endpoint));
+        p.notice.warning {
+            strong { "Any visitor can reach a tool that is on, " }
+            "signed in or not, with any arguments. Your server must check the user token before it shows or changes anything private."
+        }
+        @if !offered.is_empty() { ul.tools { @for tool in offered { (tool_row(tool, actions, &unticked)) } } }
+        @else {
+            (empty("No tools listed", "Test the connection to see what your server offers."))
+            // Choices that were made before a failed test wait here for the next one.
+            @for name in ["tool", "enabled", "unannotated"].into_iter().filter(|_| is_same_host) {
+                @for value in typed.all(name) { input type="hidden" name=(name) value=(value); }
+            }
+            @for value in typed.all("unannotated").filter(|name| typed.has("confirm", name)) {
+                input type="hidden" name="confirm" value=(value);
+            }
+        }
+        (more.input("confirm_more", "More tools that need confirmation").rows(2)
+            .hint("Names of tools that are not listed yet, one on each line."))
+    };
+    let lead = "A tool that needs confirmation runs only after the shopper has pressed Confirm on its card.";
+    html! { div #tools { (panel("Tools and confirmation", lead, body)) } }
+}
+
+fn tool_row(tool: &Tool, actions: &Actions, unticked: &Actions) -> Markup {
+    let (name, hints) = (&tool.name, &tool.annotations);
+    let (ruling, without_tick) = (rule(name, hints, actions), rule(name, hints, unticked));
+    let is_unannotated = matches!(without_tick, Ruling::Unannotated | Ruling::MarkedAsRead);
+    let is_fixed = without_tick.needs_confirmation() && !is_unannotated;
+    let chosen = actions.tools.get(name);
+    let annotations = [
+        ("readOnlyHint", hints.read_only),
+        ("destructiveHint", hints.destructive),
+        ("idempotentHint", hints.idempotent),
+        ("openWorldHint", hints.open_world),
+    ];
+    html! {
+        li {
+            input type="hidden" name="tool" value=(name);
+            @if is_unannotated { input type="hidden" name="unannotated" value=(name); }
+            div.about {
+                label.check {
+                    input type="checkbox" role="switch" name="enabled" value=(name) checked[chosen.is_some_and(|tool| tool.enabled)];
+                    code { (name) }
+                    @if chosen.is_none() { span.badge.info { "New" } }
+                }
+                @if !tool.description.is_empty() {
+                    p.hint dir="auto" {
+                        (tool.description.chars().take(DESCRIPTION_CHARS).collect::<String>())
+                        @if tool.description.chars().count() > DESCRIPTION_CHARS { "…" }
+                    }
+                }
+                div.buttons {
+                    @for (hint, value) in annotations { @if let Some(value) = value { span.badge { (hint) ": " (value) } } }
+                }
+            }
+            div {
+                label.check {
+                    input type="checkbox" name="confirm" value=(name) checked[ruling.needs_confirmation()] disabled[is_fixed];
+                    span { "Needs confirmation" span.unseen { ": " (name) } }
+                }
+                p.hint {
+                    @if is_fixed { "Always, because " (ruling.reason()) "." }
+                    @else if is_unannotated { "It does not say that it only reads. Untick to mark it as a read, if it changes nothing." }
+                }
+            }
+        }
+    }
+}

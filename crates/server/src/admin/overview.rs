@@ -1,0 +1,151 @@
+//! A site's first page: what to do next, what has happened, and what went unanswered.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use anyhow::Result;
+use maud::{Markup, html};
+
+use super::actions::new_tools_notice;
+use super::calls::unknown_notice;
+use super::chart::chart;
+use super::form::Typed;
+use super::layout::icon;
+use super::page::SitePage;
+use super::paging;
+use super::parts::{counted, empty, panel};
+use super::problem::Reply;
+use crate::clock::{self, DAY, Millis};
+use crate::site::settings::Settings;
+use crate::store::activity::Counts;
+
+const PERIODS: [i64; 3] = [7, 30, 90];
+const QUESTIONS_READ: i64 = 500;
+const QUESTIONS_SHOWN: usize = 10;
+/// A site that has had this many conversations is running as its merchant wants it.
+const SETTLED_IN: i64 = 20;
+
+pub async fn show(page: SitePage, query: Typed) -> Reply {
+    let (store, site, today) = (&page.app.store, &page.site, clock::now() / DAY);
+    let days = query.get("days").parse().ok().filter(|days| PERIODS.contains(days)).unwrap_or(30);
+    let first_day = today + 1 - days;
+    let activity = store.activity(&site.id, first_day).await?;
+    let plot = |title, tone, link, count: fn(&Counts) -> i64| {
+        let values: Vec<_> = (first_day..=today).map(|day| activity.get(&day).map_or(0, count)).collect();
+        chart(title, tone, &page.url(link), first_day, &values)
+    };
+    let tokens_today = activity.get(&today).map_or(0, |counts| counts.tokens);
+    let questions = store.unanswered(&site.id, first_day * DAY, QUESTIONS_READ).await?;
+    let body = html! {
+        (unknown_notice(&page).await?)
+        (new_tools_notice(&page, site))
+        @if page.app.model.is_some() && tokens_today >= site.settings.daily_tokens.into() {
+            p.notice.warning {
+                a href=(page.url("/assistant")) { "Today's token budget is spent." }
+                " Shoppers get buttons and search until midnight UTC."
+            }
+        }
+        (next_steps(&page).await?)
+        div.row {
+            nav.segments aria-label="Period" {
+                @for period in PERIODS {
+                    a href={ "?days=" (period) } aria-current=[(period == days).then_some("true")] { (period) " days" }
+                }
+            }
+            span.hint { "Days in UTC" }
+        }
+        div.charts {
+            (plot("Conversations", "info", "/conversations", |day| day.conversations))
+            (plot("Confirmed actions", "good", "/calls?show=writes", |day| day.actions))
+            (plot("Errors", "bad", "/calls?show=errors", |day| day.errors))
+            (plot("Model tokens", "warning", "/assistant", |day| day.tokens))
+        }
+        (unanswered(&page, &questions))
+    };
+    Ok(page.render("Overview", &format!("The assistant on {}.", site.origins[0]), body))
+}
+
+async fn next_steps(page: &SitePage) -> Result<Markup> {
+    let (store, site, usual) = (&page.app.store, &page.site, Settings::default());
+    let newest = paging::cursor(&Typed::default(), Millis::MAX);
+    let conversations = store.history(&site.id, &newest, SETTLED_IN).await?.len() as i64;
+    let settings = &site.settings;
+    let steps = [
+        (
+            conversations > 0,
+            "Put the widget on your shop",
+            "Paste one script tag, then say hello to it.",
+            "/install",
+            "Get the tag",
+        ),
+        (
+            site.tools.enabled().next().is_some(),
+            "Connect your MCP server",
+            "Shoppers can then browse, order and track parcels.",
+            "/actions",
+            "Connect",
+        ),
+        (
+            store.has_help_pages(&site.id).await?,
+            "Add help pages",
+            "Questions on delivery and returns are answered from them.",
+            "/help",
+            "Add pages",
+        ),
+        (
+            settings.accent != usual.accent || !settings.greeting.is_empty() || !settings.logo.is_empty(),
+            "Make it yours",
+            "Choose a colour, a logo and a greeting.",
+            "/appearance",
+            "Customise",
+        ),
+    ];
+    let Some(next) = steps.iter().position(|(is_done, ..)| !is_done).filter(|_| conversations < SETTLED_IN)
+    else {
+        return Ok(html! {});
+    };
+    let list = html! {
+        ol.steps {
+            @for (index, (is_done, title, why, link, verb)) in steps.into_iter().enumerate() {
+                li.row.done[is_done] {
+                    span.mark { @if is_done { (icon("m6 12 4 4 8-8")) span.unseen { "Done:" } } @else { (index + 1) } }
+                    div.grow { strong { (title) } @if !is_done { p.muted { (why) } } }
+                    @if !is_done { a.button.primary[index == next] href=(page.url(link)) { (verb) } }
+                }
+            }
+        }
+    };
+    Ok(panel("Get started", "", list))
+}
+
+fn unanswered(page: &SitePage, newest_first: &[(String, String)]) -> Markup {
+    let mut asked = HashMap::new();
+    for (index, (question, _)) in newest_first.iter().enumerate() {
+        let wording = question.trim_end_matches(['?', '？', '.', '!', ' ']).to_lowercase();
+        asked.entry(wording).or_insert((0, index)).0 += 1;
+    }
+    let mut asked: Vec<(i64, usize)> = asked.into_values().collect();
+    asked.sort_unstable_by_key(|&(times, index)| (Reverse(times), index));
+    let list = html! {
+        @if asked.is_empty() { (empty("None in this period", "A question that your help pages cannot answer appears here.")) }
+        @else {
+            ul.questions {
+                @for &(times, index) in asked.iter().take(QUESTIONS_SHOWN) {
+                    @let (question, conversation) = &newest_first[index];
+                    li.row {
+                        a.plain href={ (page.url("/conversations/")) (conversation) } dir="auto" { (question) }
+                        @if times > 1 { span.badge { (counted(times, "time")) } }
+                    }
+                }
+            }
+        }
+    };
+    let lead = match newest_first.len() as i64 {
+        0 => String::new(),
+        read => format!(
+            "The most asked of the latest {}. A help page would answer them.",
+            counted(read, "question")
+        ),
+    };
+    panel("Unanswered questions", &lead, list)
+}
