@@ -29,6 +29,7 @@ export async function startWebnav(command, variables = {}) {
   return {
     url: address("Server"),
     shop: address("Shop"),
+    data,
     setUpLink: address("Set up"),
     run: (...words) => promisify(execFile)(BINARY, words, { env }),
     async stop() {
