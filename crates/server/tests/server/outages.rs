@@ -3,7 +3,7 @@
 use serde_json::json;
 use webnav_protocol::code;
 
-use crate::support::{Relay, Shopper, TestApp, eventually};
+use crate::support::{Relay, Shopper, TestApp, eventually, writes};
 
 const WRITES: &str = "SELECT outcome FROM calls WHERE is_write = 1";
 
@@ -84,11 +84,12 @@ async fn a_write_whose_claim_does_not_fit_on_the_disk_is_not_sent() {
 /// A server that reaches PostgreSQL through a relay. None when the tests run on SQLite, which cannot be lost.
 async fn behind_a_relay() -> Option<(TestApp, Relay)> {
     std::env::var_os("WEBNAV_TEST_POSTGRES")?;
-    let mut app = TestApp::with(|app| app.set("WEBNAV_MCP_TIMEOUT", "2")).await;
+    let mut app = TestApp::new().await;
     let direct = app.env["WEBNAV_DATABASE_URL"].clone();
     let relay = Relay::to(&direct).await;
     app.kill().await;
     app.set("WEBNAV_DATABASE_URL", &relay.url);
+    app.set("WEBNAV_MCP_TIMEOUT", "3");
     app.start().await;
     app.set("WEBNAV_DATABASE_URL", &direct);
     Some((app, relay))
@@ -114,11 +115,11 @@ async fn on_postgres_a_write_whose_claim_is_lost_is_not_sent() {
 #[tokio::test]
 async fn on_postgres_a_write_whose_answer_cannot_be_stored_is_unknown_and_not_sent_again() {
     let Some((app, relay)) = behind_a_relay().await else { return };
-    let hold = app.hold_answers_to("create_refund");
+    let hold = writes::hold(&app.shop, "create_refund", writes::refunded());
     let mut shopper = app.shopper_about_to_refund().await;
     let confirm = shopper.button("Confirm", &[]);
     shopper.post("/v1/chat", &confirm).await.unwrap();
-    app.shop_receives("create_refund").await;
+    writes::received(&app.shop, "create_refund", 1).await;
     assert_eq!(app.sql(WRITES).await, ["sending"]);
     relay.set_cut(true);
     drop(hold);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use crate::support::{SITE, TestApp, eventually};
+use crate::support::{SITE, TestApp, eventually, writes};
 
 const MARKER: &str = "zyxmarker";
 const DAY: i64 = 24 * 60 * 60 * 1000;
@@ -84,14 +84,14 @@ async fn a_shopper_deletes_every_copy_of_their_text_from_tables_and_files() {
 #[tokio::test]
 async fn a_read_that_ends_after_the_deletion_is_logged_without_its_text() {
     let app = TestApp::new().await;
-    let hold = app.hold_answers_to("query_order");
+    let hold = writes::hold(&app.shop, "query_order", json!({ "ok": true, "data": { "note": MARKER } }));
     let mut shopper = app.shopper();
     shopper.say("mug").await;
     let id = only_conversation(&app).await;
     let call =
         json!({ "call": { "tool": "query_order", "arguments": { "order_id": "SO-1", "note": MARKER } } });
     shopper.post("/v1/chat", &shopper.action(&call.to_string())).await.unwrap();
-    app.shop_receives("query_order").await;
+    writes::received(&app.shop, "query_order", 1).await;
     shopper.post("/v1/forget", &shopper.request).await.unwrap();
     drop(hold);
     eventually("the read is logged", async || app.sql(STRIPPED).await == ["query_order ok SO-1"]).await;

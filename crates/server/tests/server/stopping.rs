@@ -6,12 +6,12 @@ use serde_json::json;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 
-use crate::support::{SITE, TestApp, eventually, http, terminate};
+use crate::support::{SITE, TestApp, eventually, http, terminate, writes};
 
 #[tokio::test]
 async fn a_stop_cuts_a_reply_short_begins_no_turn_and_waits_for_a_write() {
     let mut app = TestApp::with_model().await;
-    let hold = app.hold_answers_to("create_refund");
+    let hold = writes::hold(&app.shop, "create_refund", writes::refunded());
     let mut refunding = app.shopper_about_to_refund().await;
     // A request that is under way when the stop begins.
     let body = json!({ "site": SITE, "text": "too late" }).to_string();
@@ -20,7 +20,7 @@ async fn a_stop_cuts_a_reply_short_begins_no_turn_and_waits_for_a_write() {
     late.write_all(head.as_bytes()).await.unwrap();
     let (mut reading, mut reply, _tokens) = app.shopper_in_a_reply().await;
     let mut refund = refunding.post("/v1/chat", &refunding.button("Confirm", &[])).await.unwrap();
-    app.shop_receives("create_refund").await;
+    writes::received(&app.shop, "create_refund", 1).await;
 
     app.terminate();
     eventually("the stop begins", async || app.log().contains("stopping once")).await;
@@ -34,7 +34,7 @@ async fn a_stop_cuts_a_reply_short_begins_no_turn_and_waits_for_a_write() {
 
     drop(hold);
     while refunding.read(&mut refund).await.is_some() {}
-    assert!(refunding.transcript().contains("RF-HELD"), "{}", refunding.transcript());
+    assert!(refunding.transcript().contains("RF-1"), "{}", refunding.transcript());
     assert!(app.ended().await.success());
     assert_eq!(app.sql("SELECT outcome FROM calls WHERE is_write = 1").await, ["ok"]);
     assert_eq!(app.sql("SELECT CAST(deadline AS TEXT) FROM conversations").await, ["0", "0"]);

@@ -3,7 +3,7 @@
 use futures_util::future::join_all;
 use serde_json::json;
 
-use crate::support::{SITE, Says, TestApp, eventually};
+use crate::support::{SITE, Says, TestApp, eventually, writes};
 
 #[tokio::test]
 async fn a_confirmation_made_on_one_server_is_confirmed_on_the_other() {
@@ -20,14 +20,14 @@ async fn a_confirmation_made_on_one_server_is_confirmed_on_the_other() {
 async fn a_confirmation_raced_on_two_servers_is_sent_once_though_its_server_is_killed() {
     let first = TestApp::new().await;
     let mut servers = [first.second_server().await, first];
-    let _hold = servers[0].hold_answers_to("create_refund");
+    let _hold = writes::hold(&servers[0].shop, "create_refund", writes::refunded());
     let shopper = servers[0].shopper_about_to_refund().await;
     let confirm = shopper.button("Confirm", &[]);
     let tabs: Vec<_> = (0..8).map(|tab| shopper.at(&servers[tab % 2].url)).collect();
     let answers = join_all(tabs.iter().map(|tab| tab.post("/v1/chat", &confirm))).await;
     let winners: Vec<_> = (0..8).filter(|tab| answers[*tab].is_ok()).collect();
     let [winner] = winners[..] else { panic!("the tabs {winners:?} were let through") };
-    servers[0].shop_receives("create_refund").await;
+    writes::received(&servers[0].shop, "create_refund", 1).await;
 
     servers[winner % 2].kill().await;
     let survivor = &servers[1 - winner % 2];

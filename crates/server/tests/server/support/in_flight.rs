@@ -1,32 +1,11 @@
-//! Catches a server in the middle of a reply or a call.
+//! Catches a server in the middle of a turn.
 
 use serde_json::json;
-use tokio::sync::{mpsc, watch};
+use tokio::sync::mpsc;
 
-use super::{Events, Says, ShopReply, Shopper, TestApp, eventually};
-
-/// The shop answers once this is dropped.
-pub type Hold = watch::Sender<()>;
+use super::{Events, Says, Shopper, TestApp};
 
 impl TestApp {
-    pub fn hold_answers_to(&self, tool: &str) -> Hold {
-        let (hold, held) = watch::channel(());
-        self.shop.on(tool, move |_| {
-            let mut held = held.clone();
-            async move {
-                let _ = held.changed().await;
-                ShopReply::Result(
-                    json!({ "ok": true, "data": { "refund_id": "RF-HELD", "status": "pending" } }),
-                )
-            }
-        });
-        hold
-    }
-
-    pub async fn shop_receives(&self, tool: &str) {
-        eventually("the shop has the call", async || !self.shop.calls(tool).is_empty()).await;
-    }
-
     pub async fn shopper_about_to_refund(&self) -> Shopper {
         let mut shopper = self.shopper();
         shopper.call("create_refund", json!({ "order_id": "SO-1" })).await;

@@ -7,8 +7,8 @@ mod server;
 pub mod session_shop;
 mod shop;
 mod shopper;
-pub mod writes;
 mod usage;
+pub mod writes;
 
 pub use merchant::{Merchant, PASSWORD, Shown};
 pub use model::{Says, ScriptedModel};
