@@ -4,6 +4,7 @@ mod frontier;
 mod sitemap;
 mod visitor;
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use tokio::task::spawn_blocking;
@@ -69,6 +70,7 @@ pub async fn crawl(
         visitor: Visitor::new(fetcher, origins),
         frontier: Frontier::default(),
         pages: Vec::new(),
+        texts: HashSet::new(),
         failures: Vec::new(),
         first_absence: None,
     };
@@ -100,6 +102,7 @@ struct Crawl<'a, F> {
     visitor: Visitor<'a, F>,
     frontier: Frontier,
     pages: Vec<Page>,
+    texts: HashSet<String>,
     failures: Vec<String>,
     first_absence: Option<String>,
 }
@@ -183,7 +186,8 @@ impl<F: Fetch> Crawl<'_, F> {
         if markdown.is_empty() {
             return Err(absent("has no text without JavaScript"));
         }
-        if self.pages.iter().any(|page| page.markdown == markdown) {
+        // A shop's other origins serve the same pages, each with links to itself.
+        if !self.texts.insert(markdown.replace(&url.origin().ascii_serialization(), "")) {
             return Err(absent("repeats another page"));
         }
         let title = if title.is_empty() { url.path().to_owned() } else { title };

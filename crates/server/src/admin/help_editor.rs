@@ -1,7 +1,9 @@
 //! Writing, editing and deleting one help page.
 
+use axum::extract::DefaultBodyLimit;
 use axum::response::Response;
 use maud::html;
+use webnav_search::MAX_FILE_BYTES;
 
 use super::form::Typed;
 use super::page::SitePage;
@@ -9,6 +11,9 @@ use super::problem::{Problem, Reply};
 use crate::keys::random_id;
 use crate::site::help_pages::{self, page_id};
 use crate::store::help::{HelpPage, Source};
+
+/// A form can take three bytes for each byte of text.
+pub const FORM_LIMIT: DefaultBodyLimit = DefaultBodyLimit::max(4 * MAX_FILE_BYTES);
 
 const EXAMPLE: &str = "## How long does shipping take?\n\nTwo to four working days.";
 

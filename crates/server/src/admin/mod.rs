@@ -55,7 +55,10 @@ fn pages() -> Routes {
         ("/admin/sites/{site}/help/progress", get(help_pages::progress)),
         ("/admin/sites/{site}/help/crawl", post(help_pages::crawl)),
         ("/admin/sites/{site}/help/forget", post(help_pages::forget_crawl)),
-        ("/admin/sites/{site}/help/page", get(help_editor::show).post(help_editor::save)),
+        (
+            "/admin/sites/{site}/help/page",
+            get(help_editor::show).post(help_editor::save).layer(help_editor::FORM_LIMIT),
+        ),
         ("/admin/sites/{site}/help/delete", post(help_editor::delete)),
         ("/admin/sites/{site}/overview", get(overview::show)),
         ("/admin/sites/{site}/conversations", get(conversations::list)),

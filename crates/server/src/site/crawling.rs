@@ -165,7 +165,9 @@ async fn refresh_due(app: &App) -> Result<()> {
 pub fn describe(crawl: &Crawl) -> String {
     let Progress { pages, waiting, failed } = crawl.progress;
     let read = count(pages, "page");
-    if crawl.is_running(clock::now()) {
+    if crawl.is_running(clock::now()) && pages + waiting == 0 {
+        "Looking for the site's pages.".to_owned()
+    } else if crawl.is_running(clock::now()) {
         format!("Reading the site: {read} so far, {waiting} to go.")
     } else if crawl.deadline > 0 {
         "The crawl was interrupted. The pages are as they were.".to_owned()

@@ -123,7 +123,7 @@ async fn any_server_shows_the_progress_and_a_crawl_respects_edits_and_deletions(
     let held = front.pages.write().await;
     merchant.post("/help/crawl", &[]).await.says("data-poll");
     merchant.url.clone_from(&second.url);
-    merchant.post("/help/crawl", &[]).await.says("being crawled already").says("Reading the site");
+    merchant.post("/help/crawl", &[]).await.says("being crawled already").says("Looking for the site");
     drop(held);
     eventually("the crawl has ended", async || {
         merchant.get("/help/progress").await.html.contains("Read 4 pages.")
