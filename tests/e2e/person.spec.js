@@ -25,8 +25,8 @@ test("a shopper asks for a person, who replies live and hands back", async ({ we
   await chat.button("Ask the shop team").click();
   await expect(chat.card("Sent to the shop team")).toContainText("robin@mail.example");
 
-  await dashboard.getByRole("link", { name: /Robin.*Waiting.*My kettle leaks/ }).click();
   await expect(dashboard.getByRole("link", { name: /Inbox 1 ?unread/ })).toBeVisible();
+  await dashboard.getByRole("link", { name: /Robin.*Waiting.*My kettle leaks/ }).click();
   await dashboard.getByRole("button", { name: "Take over" }).click();
   await expect(chat.log).toContainText("Someone from the shop has joined.");
   await dashboard.getByLabel("Reply").fill("Sorry about that. Which order was it?");

@@ -69,7 +69,7 @@ pub fn framed(page: &Page, site: Option<&Site>, title: &str, main: Markup) -> Ma
                             @let url = site_url(site, path);
                             a href=(url) aria-current=[page.path.starts_with(&url).then_some("page")] {
                                 (icon(outline)) (label)
-                                @if *path == "/inbox" { (super::inbox::unread_badge(page.unread)) }
+                                @if *path == "/inbox" { (super::inbox::unread_count(page, &url)) }
                             }
                         }
                     }

@@ -47,6 +47,7 @@ fn pages() -> Routes {
         ("/admin/sites", get(sites::list).post(sites::add)),
         ("/admin/sites/{site}/inbox", get(inbox::list::show)),
         ("/admin/sites/{site}/inbox/list", get(inbox::list::live)),
+        ("/admin/sites/{site}/inbox/unread", get(inbox::live_unread)),
         ("/admin/sites/{site}/inbox/settings", get(inbox::settings::show).post(inbox::settings::save)),
         ("/admin/sites/{site}/inbox/{id}", get(inbox::thread::show).post(inbox::thread::act)),
         ("/admin/sites/{site}/inbox/{id}/controls", get(inbox::thread::live_controls)),

@@ -29,17 +29,21 @@ impl Store {
         limit: i64,
     ) -> Result<Vec<Thread>> {
         use ThreadState::*;
-        let [either, or] = if closed { [Closed, Closed] } else { [Unread, Read] };
+        // One walk of the index for each state: `state IN (…)` would sort the whole inbox.
+        let [either, or] = if closed { [Closed.name(), ""] } else { [Unread.name(), Read.name()] };
         let rows = self.rows::<(String, String, String, i64, String, String, String, String)>(sql!(
             "SELECT page.conversation_id, state, person, updated_at,
                     COALESCE(name, ''), COALESCE(email, ''), COALESCE(phone, ''), COALESCE(message, '')
-             FROM (SELECT * FROM threads
-                   WHERE site_id = $1 AND state IN ($2, $3) AND (updated_at, conversation_id) < ($4, $5)
-                   ORDER BY updated_at DESC, conversation_id DESC LIMIT $6) AS page
+             FROM (SELECT * FROM (SELECT * FROM threads
+                       WHERE site_id = $1 AND state = $2 AND (updated_at, conversation_id) < ($4, $5)
+                       ORDER BY updated_at DESC, conversation_id DESC LIMIT $6) AS one
+                   UNION ALL SELECT * FROM (SELECT * FROM threads
+                       WHERE site_id = $1 AND state = $3 AND (updated_at, conversation_id) < ($4, $5)
+                       ORDER BY updated_at DESC, conversation_id DESC LIMIT $6) AS other) AS page
              LEFT JOIN requests ON id =
                  (SELECT id FROM requests WHERE conversation_id = page.conversation_id ORDER BY at DESC, id LIMIT 1)
-             ORDER BY updated_at DESC, page.conversation_id DESC",
-            site_id, either.name(), or.name(), before.0, before.1, limit,
+             ORDER BY updated_at DESC, page.conversation_id DESC LIMIT $6",
+            site_id, either, or, before.0, before.1, limit,
         ));
         let mut threads = Vec::new();
         for (conversation_id, state, person, updated_at, name, email, phone, message) in rows.await? {

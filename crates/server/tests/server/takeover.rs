@@ -43,6 +43,7 @@ async fn the_list_is_paged_without_gaps_and_a_lead_has_no_reply_box() {
         send_lead(&app, json!({ "message": format!("Lead {number}.") })).await;
     }
     app.sql("UPDATE threads SET updated_at = 5").await;
+    app.sql("UPDATE threads SET state = 'read' WHERE conversation_id < 'Z'").await;
     let mut merchant = app.merchant().await;
     let first = merchant.get("/inbox").await;
     let older = first.between(r#"<a class="button" href=""#, "\"").replace("&amp;", "&");

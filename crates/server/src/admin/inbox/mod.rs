@@ -6,13 +6,22 @@ pub mod thread;
 
 use maud::{Markup, html};
 
-use super::page::SitePage;
+use super::page::{Page, SitePage};
 use crate::inbox::Details;
 use crate::store::inbox::{Person, ThreadState};
 use crate::store::threads::MAX_COUNTED;
 
-/// What follows "Inbox" in the navigation.
-pub fn unread_badge(unread: i64) -> Markup {
+/// What follows "Inbox" in the navigation. It is live on the inbox's own pages.
+pub fn unread_count(page: &Page, inbox_url: &str) -> Markup {
+    let live = page.path.starts_with(inbox_url).then(|| format!("{inbox_url}/unread"));
+    html! { span.counter data-poll=[live] { (unread_badge(page.unread)) } }
+}
+
+pub async fn live_unread(page: SitePage) -> Markup {
+    unread_badge(page.unread)
+}
+
+fn unread_badge(unread: i64) -> Markup {
     let count = if unread < MAX_COUNTED { unread.to_string() } else { format!("{}+", MAX_COUNTED - 1) };
     html! { @if unread > 0 { span.count { (count) span.unseen { " unread" } } } }
 }
