@@ -38,6 +38,7 @@ pub async fn list(page: SitePage, query: Typed) -> Reply {
                                 td.wide {
                                     a.plain href={ (url) "/" (summary.id) } dir="auto" { (opening(&summary.first_entry)) }
                                     @if summary.channel == Channel::Agent { " " span.badge.info { "Agent" } }
+                                    @if summary.channel == Channel::Lead { " " span.badge { "Lead" } }
                                 }
                                 td.muted { (Lang::negotiate(&summary.lang).english_name()) }
                                 td.number.muted data-label="Turns" { (summary.turns) }
@@ -90,6 +91,7 @@ pub async fn show(page: SitePage, Path((_, id)): Path<(String, String)>) -> Repl
         div.split {
             section.panel aria-label="Transcript" { (transcript(site, &entries)) }
             div.stack {
+                (super::inbox::thread::take_over_panel(&page, &conversation))
                 @if !calls.is_empty() { (panel("Latest tool calls", "", tool_calls)) }
                 (panel(
                     "Delete",

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::call_log::Cursor;
 use super::inbox::{Person, ThreadState};
 use super::{Store, sql};
 use crate::clock::Millis;
@@ -20,12 +21,12 @@ pub struct Thread {
 }
 
 impl Store {
-    /// Closed or open threads, newest first, from below the time and id in `before`.
+    /// Closed or open threads, newest first.
     pub async fn threads(
         &self,
         site_id: &str,
         closed: bool,
-        before: (Millis, &str),
+        before: &Cursor,
         limit: i64,
     ) -> Result<Vec<Thread>> {
         use ThreadState::*;
@@ -43,7 +44,7 @@ impl Store {
              LEFT JOIN requests ON id =
                  (SELECT id FROM requests WHERE conversation_id = page.conversation_id ORDER BY at DESC, id LIMIT 1)
              ORDER BY updated_at DESC, page.conversation_id DESC LIMIT $6",
-            site_id, either, or, before.0, before.1, limit,
+            site_id, either, or, before.at, &before.id, limit,
         ));
         let mut threads = Vec::new();
         for (conversation_id, state, person, updated_at, name, email, phone, message) in rows.await? {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{SITE, TestApp, http};
+use crate::support::{SITE, TestApp, eventually, http};
 
 /// The status, and the refusal's detail if any.
 pub async fn send_lead(app: &TestApp, mut lead: Value) -> (u16, String) {
@@ -84,4 +84,18 @@ async fn one_address_cannot_flood_the_inbox() {
     let taken = answers.iter().filter(|(status, _)| *status == 200).count();
     assert!((10..30).contains(&taken) && answers.iter().any(|(status, _)| *status == 429), "{answers:?}");
     assert_eq!(app.sql("SELECT id FROM requests").await.len(), taken);
+}
+
+#[tokio::test]
+async fn retention_takes_old_leads_and_counts_from_a_conversations_newest() {
+    let mut app = TestApp::new().await;
+    let mut shopper = app.shopper();
+    shopper.say("mug").await;
+    send_lead(&app, json!({ "message": "Old" })).await;
+    app.sql("UPDATE conversations SET created_at = 1, updated_at = 1").await;
+    send_lead(&app, json!({ "message": "New", "conversation": shopper.request.conversation })).await;
+    app.kill().await;
+    app.start().await;
+    eventually("one is swept", async || app.sql("SELECT state FROM threads").await.len() < 2).await;
+    assert_eq!(app.sql("SELECT message FROM requests").await, ["New"]);
 }

@@ -31,7 +31,9 @@ async fn a_request_is_listed_unread_with_its_transcript_until_it_is_read_closed_
     merchant.post(&thread, &[("step", "read")]).await.lacks(" unread<");
     merchant.post(&thread, &[("step", "close")]).await.says("Nobody is waiting");
     merchant.get("/inbox?closed=1").await.says("My kettle leaks").lacks("Waiting");
-    merchant.post(&thread, &[("step", "delete")]).await.says("Deleted.");
+    let transcript = thread.replace("/inbox", "/conversations");
+    merchant.get(&thread).await.says(&transcript);
+    merchant.post(&format!("{transcript}/delete"), &[]).await.says("deleted");
     assert_eq!(merchant.get(&thread).await.status, 404);
     assert!(app.sql("SELECT id FROM requests UNION SELECT state FROM threads").await.is_empty());
 }
@@ -46,7 +48,7 @@ async fn the_list_is_paged_without_gaps_and_a_lead_has_no_reply_box() {
     app.sql("UPDATE threads SET state = 'read' WHERE conversation_id < 'Z'").await;
     let mut merchant = app.merchant().await;
     let first = merchant.get("/inbox").await;
-    let older = first.between(r#"<a class="button" href=""#, "\"").replace("&amp;", "&");
+    let older = first.between(r#"rel="next" href=""#, "\"").replace("&amp;", "&");
     let both = merchant.get(&older).await.lacks("Older").html.clone() + &first.html;
     assert!((0..55).all(|number| both.matches(&format!("Lead {number}.")).count() == 1));
 
@@ -107,6 +109,8 @@ async fn taking_over_on_another_server_stops_the_model_and_reaches_the_open_stre
         shopper.read(&mut events).await.unwrap();
     }
     let thread = thread(&first).await;
+    let transcript = merchant.get(&thread.replace("/inbox", "/conversations")).await;
+    transcript.says(&format!(r#"{thread}">"#)).says(r#"value="take_over""#);
     merchant.post(&thread, &[("step", "take_over")]).await.says("Hand back");
     while shopper.read(&mut events).await.is_some_and(|event| !matches!(event, Event::State(it) if !it.busy))
     {

@@ -6,16 +6,16 @@ use maud::{Markup, html};
 use super::{badges, sender, tabs};
 use crate::admin::form::Typed;
 use crate::admin::page::SitePage;
+use crate::admin::paging;
 use crate::admin::parts::{empty, time, with_query};
 use crate::admin::problem::{Problem, Reply};
 use crate::clock::Millis;
 use crate::store::inbox::ThreadState;
 
-const PAGE: usize = 50;
 const PREVIEW_CHARS: usize = 200;
 
 pub async fn show(page: SitePage, query: Typed) -> Reply {
-    let fields = ["closed", "before", "id"].map(|name| (name, query.get(name)));
+    let fields = ["closed", "before"].map(|name| (name, query.get(name)));
     let body = html! {
         (tabs(&page, if query.get("closed").is_empty() { "Open" } else { "Closed" }))
         div.stack data-poll=(with_query(&page.url("/inbox/list"), &fields)) { (rows(&page, &query).await?) }
@@ -29,16 +29,11 @@ pub async fn live(page: SitePage, query: Typed) -> Reply {
 
 async fn rows(page: &SitePage, query: &Typed) -> Result<Markup, Problem> {
     let closed = query.get("closed");
-    let before = (query.get("before").parse().unwrap_or(Millis::MAX), query.get("id"));
+    let (before, url) = (paging::cursor(query, Millis::MAX), page.url("/inbox"));
     let mut threads =
-        page.app.store.threads(&page.site.id, !closed.is_empty(), before, PAGE as i64 + 1).await?;
-    let older = (threads.len() > PAGE).then(|| {
-        let last = &threads[PAGE - 1];
-        let fields =
-            [("closed", closed), ("before", &last.updated_at.to_string()), ("id", &last.conversation_id)];
-        with_query(&page.url("/inbox"), &fields)
-    });
-    threads.truncate(PAGE);
+        page.app.store.threads(&page.site.id, !closed.is_empty(), &before, paging::FETCHED).await?;
+    let kept = [("closed", closed)];
+    let pages = paging::links(&mut threads, |it| (it.updated_at, &it.conversation_id), &url, query, &kept);
     Ok(html! {
         @if threads.is_empty() {
             div.panel {
@@ -57,6 +52,6 @@ async fn rows(page: &SitePage, query: &Typed) -> Result<Markup, Problem> {
                 }
             }
         }
-        @if let Some(older) = older { div.buttons { a.button href=(older) { "Older" } } }
+        (pages)
     })
 }

@@ -74,9 +74,8 @@ async fn whole(page: &SitePage, conversation: &Conversation, draft: &str) -> Rep
             }
             div.stack {
                 @for request in &requests { (request_panel(page, request)) }
-                form method="post" action=(url) data-confirm="Delete this conversation and its requests for good?" {
-                    (page.csrf())
-                    div.buttons { button.danger name="step" value="delete" { "Delete" } }
+                div.buttons {
+                    a.button href=(page.url(&format!("/conversations/{}", conversation.id))) { "Full transcript and deletion" }
                 }
             }
         }
@@ -91,6 +90,18 @@ async fn latest(page: &SitePage, conversation: &Conversation) -> Result<Markup, 
         @if after > 0 { p { a href=(page.url(&format!("/conversations/{}", conversation.id))) { "Earlier messages" } } }
         (transcript(&page.site, &entries))
     })
+}
+
+/// For the conversation's page among the transcripts.
+pub fn take_over_panel(page: &SitePage, conversation: &Conversation) -> Markup {
+    let form = html! {
+        form method="post" action=(url(page, conversation)) {
+            (page.csrf())
+            div.buttons { button.primary name="step" value="take_over" { "Take over" } }
+        }
+    };
+    let lead = "Answer in the assistant's place. A shopper who has left sees your reply on returning.";
+    html! { @if conversation.channel == Channel::Widget { (panel("Reply yourself", lead, form)) } }
 }
 
 async fn controls(page: &SitePage, conversation: &Conversation) -> Result<Markup, Problem> {
@@ -137,24 +148,16 @@ fn request_panel(page: &SitePage, request: &Request) -> Markup {
 pub async fn act(page: SitePage, named: Named, typed: Typed) -> Reply {
     let conversation = find(&page, &named).await?;
     let (store, here, inbox) = (&page.app.store, url(&page, &conversation), page.url("/inbox"));
-    let busy = "the shopper's last request is still running, so nothing was changed: try again in a moment";
-    let step = match typed.get("step") {
-        "read" => {
-            store.mark_read(&conversation.id).await?;
-            return Ok(Redirect::to(&here).into_response());
-        }
-        "delete" if store.forget_conversation(&conversation.id).await? => {
-            return Ok(page.done(&inbox, "Deleted."));
-        }
-        "delete" => Err(anyhow!(busy)),
-        _ => read_step(&conversation, &typed),
-    };
-    let cause = match step {
+    if typed.get("step") == "read" {
+        store.mark_read(&conversation.id).await?;
+        return Ok(Redirect::to(&here).into_response());
+    }
+    let cause = match read_step(&conversation, &typed) {
         Ok(step) => match (takeover::take(&page.app, &page.site, &conversation.id, &step).await?, step) {
             (Taken::Yes, Step::Close) => return Ok(page.done(&inbox, "Closed.")),
             (Taken::Yes, _) => return Ok(Redirect::to(&here).into_response()),
             (Taken::Gone, _) => return Err(Problem::not_found("conversation")),
-            (Taken::Busy, _) => anyhow!(busy),
+            (Taken::Busy, _) => anyhow!("the shopper's last request is still running: try again in a moment"),
         },
         Err(cause) => cause,
     };
