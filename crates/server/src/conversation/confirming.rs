@@ -24,7 +24,7 @@ pub(super) async fn offer(
     let pending = app.store.confirmations_in(&turn.conversation.id, Stage::Pending).await?;
     for earlier in pending.iter().filter(|earlier| earlier.tool == tool) {
         if earlier.turn < turn.conversation.turn {
-            settle(turn, earlier, Stage::Replaced).await?;
+            close_unsent(turn, earlier, Stage::Replaced).await?;
         } else if earlier.arguments == proposal.arguments {
             turn.add(
                 Entry::default(),
