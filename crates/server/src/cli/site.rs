@@ -100,6 +100,10 @@ fn merge_settings(record: &mut Record, patch: &Value) -> Result<()> {
     }
     let endpoint = record.settings.actions.endpoint.clone();
     let mut settings = serde_json::to_value(&record.settings)?;
+    if patch["actions"].get("mcpConfirmTools").is_some() {
+        // It is another name for this member, and both at once are refused.
+        merge(&mut settings, &serde_json::json!({ "actions": { "confirm_tools": null } }));
+    }
     merge(&mut settings, patch);
     record.settings = serde_json::from_value(settings).context("these settings cannot be used")?;
     record.settings.actions.endpoint = endpoint;

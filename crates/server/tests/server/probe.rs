@@ -184,7 +184,7 @@ async fn probe_runs_a_write_only_with_yes_and_says_when_its_outcome_is_unknown()
 #[tokio::test]
 async fn the_confirm_list_gives_a_read_a_card() {
     let app = TestApp::new().await;
-    app.run(&["site", "set", SITE, r#"{"actions":{"confirm_tools":["query_order"]}}"#]).await;
+    app.run(&["site", "set", SITE, r#"{"actions":{"mcpConfirmTools":["query_order"]}}"#]).await;
     let mut shopper = app.shopper();
     shopper.call("query_order", json!({ "order_id": "SO-1" })).await;
     assert!(app.shop.calls("query_order").is_empty());
