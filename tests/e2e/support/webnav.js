@@ -27,6 +27,7 @@ export async function startWebnav(command, variables = {}) {
     exited.then(() => failed(new Error(`${BINARY} ended:\n${printed}`)), failed);
   });
   return {
+    pid: child.pid,
     url: address("Server"),
     shop: address("Shop"),
     data,
