@@ -6,11 +6,12 @@ use std::process::Stdio;
 
 use anyhow::{Context, Result, bail, ensure};
 use secrecy::ExposeSecret;
-use sqlx::Connection;
 use url::Url;
 
+use super::connection::Connection;
 use super::location::{Location, SQLITE_FILE, create_private};
 use super::migrations::check_key;
+use super::sql;
 use crate::config::Config;
 use crate::keys::MASTER_KEY_FILE;
 
@@ -28,7 +29,7 @@ pub async fn write(config: &Config, path: &Path) -> Result<()> {
         ensure!(file.try_exists()?, "there is no database at {location}: is WEBNAV_DATA_DIR the server's?");
     }
     let cannot_open = || format!("cannot open {location}");
-    let mut connection = location.connect().await.with_context(cannot_open)?;
+    let mut connection = Connection::open(&location).await.with_context(cannot_open)?;
     // A copy that its key does not open would be no backup.
     check_key(config, &mut connection).await.with_context(cannot_open)?;
 
@@ -44,12 +45,12 @@ pub async fn write(config: &Config, path: &Path) -> Result<()> {
         Location::Postgres(url) => pg_dump(url.expose_secret(), file.try_clone()?).await?,
         Location::Sqlite(_) => {
             let copy = copy.to_str().context("the backup's path is not UTF-8")?;
-            let done = sqlx::query("VACUUM INTO $1").bind(copy).execute(&mut connection).await;
+            let done = connection.execute(sql!("VACUUM INTO $1", copy)).await;
             done.context("cannot copy the database")?;
         }
     }
     file.sync_all()?;
-    connection.close().await?;
+    connection.close().await;
     if config.master_key.is_none() {
         let mut key = create_private(&draft.path().join(MASTER_KEY_FILE))?;
         key.write_all(&std::fs::read(config.data_dir.join(MASTER_KEY_FILE))?)?;

@@ -85,7 +85,7 @@ impl Conversation {
 
 impl Store {
     pub async fn conversation(&self, site_id: &str, id: &str) -> Result<Option<Conversation>> {
-        let row = self.row::<(String, String, i64, i64, i64, i64, String)>(sql!(
+        let row = self.row_by_key::<(String, String, i64, i64, i64, i64, String)>(sql!(
             "SELECT channel, lang, turn, deadline, revision, last_entry, memory FROM conversations
              WHERE id = $1 AND site_id = $2",
             id,

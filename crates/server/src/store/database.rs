@@ -1,54 +1,74 @@
-//! Reads and transactions.
+//! Reads and transactions, on whichever database is configured.
 
-use anyhow::Result;
-use sqlx::any::AnyRow;
-use sqlx::{AnyPool, FromRow};
+use std::sync::Arc;
 
-use super::Statement;
+use anyhow::{Context, Result};
+use secrecy::ExposeSecret;
+use sqlx::PgPool;
+
+use super::sqlite::{Durability, Sqlite};
+use super::statement::Row;
+use super::{Location, Statement, migrations, postgres};
+use crate::config::Config;
+use crate::keys::Keys;
 
 #[derive(Clone)]
-pub struct Store {
-    pub(super) readers: AnyPool,
-    pub(super) writer: AnyPool,
-    /// Its commits outlive a power cut. On SQLite the others outlive only a crash, which spares an fsync.
-    pub(super) durable_writer: AnyPool,
+pub struct Store(Engine);
+
+#[derive(Clone)]
+enum Engine {
+    Sqlite(Arc<Sqlite>),
+    Postgres(PgPool),
 }
 
 impl Store {
-    pub(super) async fn rows<T>(&self, statement: Statement) -> Result<Vec<T>>
-    where
-        T: for<'r> FromRow<'r, AnyRow> + Send + Unpin,
-    {
-        Ok(sqlx::query_as_with(statement.sql, statement.bound()?).fetch_all(&self.readers).await?)
+    /// The database, up to date, and the keys that it is written with.
+    pub async fn open(config: &Config) -> Result<(Self, Keys)> {
+        let location = Location::of(config)?;
+        let open = async {
+            let keys = migrations::prepare(config, &location).await?;
+            let engine = match &location {
+                Location::Sqlite(file) => Engine::Sqlite(Sqlite::open(file)?.into()),
+                Location::Postgres(url) => Engine::Postgres(postgres::pool(url.expose_secret()).await?),
+            };
+            anyhow::Ok((Self(engine), keys))
+        };
+        open.await.with_context(|| format!("cannot open {location}"))
     }
 
-    pub(super) async fn row<T>(&self, statement: Statement) -> Result<Option<T>>
-    where
-        T: for<'r> FromRow<'r, AnyRow> + Send + Unpin,
-    {
+    pub(super) async fn rows<T: Row>(&self, statement: Statement) -> Result<Vec<T>> {
+        match &self.0 {
+            Engine::Sqlite(sqlite) => sqlite.clone().rows(statement).await,
+            // Boxed, so that the driver's large futures take no room in every turn on SQLite.
+            Engine::Postgres(pool) => Box::pin(postgres::rows(pool, statement)).await,
+        }
+    }
+
+    pub(super) async fn row<T: Row>(&self, statement: Statement) -> Result<Option<T>> {
         Ok(self.rows(statement).await?.pop())
+    }
+
+    /// Only for a look-up by primary key, which SQLite answers sooner than another thread could be woken.
+    pub(super) async fn row_by_key<T: Row>(&self, statement: Statement) -> Result<Option<T>> {
+        match &self.0 {
+            Engine::Sqlite(sqlite) => Ok(sqlite.rows_now(&statement)?.pop()),
+            Engine::Postgres(_) => self.row(statement).await,
+        }
     }
 
     /// Runs all the statements or none. False means that a condition among them did not hold.
     pub async fn write(&self, statements: Vec<Statement>) -> Result<bool> {
-        transact(&self.writer, statements).await
+        self.transact(statements, Durability::Crash).await
     }
 
     pub(super) async fn write_durably(&self, statements: Vec<Statement>) -> Result<bool> {
-        transact(&self.durable_writer, statements).await
+        self.transact(statements, Durability::PowerCut).await
     }
-}
 
-async fn transact(pool: &AnyPool, statements: Vec<Statement>) -> Result<bool> {
-    let mut transaction = pool.begin().await?;
-    for statement in statements {
-        let is_condition = statement.is_condition;
-        let done = sqlx::query_with(statement.sql, statement.bound()?).execute(&mut *transaction).await?;
-        if is_condition && done.rows_affected() == 0 {
-            transaction.rollback().await?;
-            return Ok(false);
+    async fn transact(&self, statements: Vec<Statement>, durability: Durability) -> Result<bool> {
+        match &self.0 {
+            Engine::Sqlite(sqlite) => sqlite.write(statements, durability).await,
+            Engine::Postgres(pool) => Box::pin(postgres::transact(pool, statements)).await,
         }
     }
-    transaction.commit().await?;
-    Ok(true)
 }

@@ -36,7 +36,7 @@ impl Store {
     pub async fn entry(&self, conversation_id: &str, id: u32) -> Result<Option<Entry>> {
         let row =
             sql!("SELECT body FROM entries WHERE conversation_id = $1 AND id = $2", conversation_id, id);
-        Ok(self.row::<(String,)>(row).await?.map(|(body,)| serde_json::from_str(&body)).transpose()?)
+        Ok(self.row_by_key::<(String,)>(row).await?.map(|(body,)| serde_json::from_str(&body)).transpose()?)
     }
 
     pub async fn told_between(&self, conversation_id: &str, after: u32, last: u32) -> Result<Vec<Message>> {

@@ -1,20 +1,21 @@
-//! Where the database is, and single connections to it for work on the whole of it.
+//! Where the database is, and making it there.
 
 use std::fmt;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use secrecy::{ExposeSecret, SecretString};
-use sqlx::{AnyConnection, Connection};
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep};
 use url::Url;
 
+use super::connection::Connection;
 use crate::config::Config;
 
 pub const SQLITE_FILE: &str = "webnav.sqlite";
-const PATIENCE: Duration = Duration::from_secs(10);
+/// The longest wait for a connection or a lock.
+pub(super) const PATIENCE: Duration = Duration::from_secs(10);
 
 pub enum Location {
     Sqlite(PathBuf),
@@ -23,7 +24,6 @@ pub enum Location {
 
 impl Location {
     pub fn of(config: &Config) -> Result<Self> {
-        sqlx::any::install_default_drivers();
         let Some(url) = &config.database_url else {
             return Ok(Self::Sqlite(std::path::absolute(config.data_dir.join(SQLITE_FILE))?));
         };
@@ -34,22 +34,7 @@ impl Location {
         Ok(Self::Postgres(url.clone()))
     }
 
-    pub(super) fn url(&self) -> Result<String> {
-        match self {
-            Self::Postgres(url) => Ok(url.expose_secret().to_owned()),
-            Self::Sqlite(file) => {
-                let url = Url::from_file_path(file).map_err(|()| anyhow!("{self} is no file path"))?;
-                Ok(format!("sqlite://{}?mode=rw", url.path()))
-            }
-        }
-    }
-
-    pub(super) async fn connect(&self) -> Result<AnyConnection> {
-        let connected = timeout(PATIENCE, AnyConnection::connect(&self.url()?)).await;
-        Ok(connected.map_err(|_| anyhow!("no answer within {PATIENCE:?}"))??)
-    }
-
-    pub(super) async fn create_and_connect(&self) -> Result<AnyConnection> {
+    pub(super) async fn create_and_connect(&self) -> Result<Connection> {
         if let Self::Sqlite(file) = self {
             let mut folder = std::fs::DirBuilder::new();
             #[cfg(unix)]
@@ -60,17 +45,17 @@ impl Location {
                 _ => {}
             }
         }
-        self.connect().await
+        Connection::open(self).await
     }
 
     /// SQLite does not wait for the lock that this takes, and another server may be starting too.
-    pub(super) async fn keep_write_ahead_log(&self, connection: &mut AnyConnection) -> Result<()> {
+    pub(super) async fn keep_write_ahead_log(&self, connection: &mut Connection) -> Result<()> {
         let give_up_at = Instant::now() + PATIENCE;
         while matches!(self, Self::Sqlite(_))
-            && let Err(error) = sqlx::raw_sql("PRAGMA journal_mode = WAL").execute(&mut *connection).await
+            && let Err(error) = connection.run("PRAGMA journal_mode = WAL").await
         {
             if Instant::now() > give_up_at {
-                return Err(error.into());
+                return Err(error);
             }
             sleep(Duration::from_millis(20)).await;
         }

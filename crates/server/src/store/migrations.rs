@@ -4,9 +4,10 @@ use anyhow::{Context, Result, bail, ensure};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use sha2::{Digest, Sha256};
-use sqlx::{AnyConnection, Connection};
 
+use super::connection::Connection;
 use super::location::Location;
+use super::sql;
 use crate::config::Config;
 use crate::keys::{Keys, MASTER_KEY_FILE};
 
@@ -22,7 +23,8 @@ pub(super) async fn prepare(config: &Config, location: &Location) -> Result<Keys
     if prepared.is_ok() {
         location.keep_write_ahead_log(&mut connection).await?;
     }
-    let _ = connection.close().await;
+    // This also rolls back a transaction that was refused.
+    connection.close().await;
     prepared
 }
 
@@ -30,10 +32,10 @@ async fn migrate(
     config: &Config,
     location: &Location,
     found: Option<Keys>,
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
 ) -> Result<Keys> {
-    let mut transaction = connection
-        .begin_with(match location {
+    connection
+        .run(match location {
             Location::Sqlite(_) => "BEGIN IMMEDIATE",
             // The lock's number is "webnav" in ASCII.
             Location::Postgres(_) => "BEGIN; SELECT pg_advisory_xact_lock(131277326803318)",
@@ -41,31 +43,39 @@ async fn migrate(
         .await?;
     let history =
         "CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY, checksum TEXT NOT NULL)";
-    sqlx::raw_sql(history).execute(&mut *transaction).await?;
-    let applied: Vec<String> = sqlx::query_scalar("SELECT checksum FROM migrations ORDER BY version")
-        .fetch_all(&mut *transaction)
-        .await?;
+    connection.run(history).await?;
+    let applied =
+        connection.column::<String>(sql!("SELECT checksum FROM migrations ORDER BY version")).await?;
     check_history(&applied)?;
     let checked = match applied.len() {
         0 => None,
-        _ => Some(check_key(config, &mut transaction).await?),
+        _ => Some(check_key(config, connection).await?),
     };
     for (sql, version) in MIGRATIONS.iter().zip(1_i64..).skip(applied.len()) {
-        let done = sqlx::raw_sql(*sql).execute(&mut *transaction).await;
+        let done = connection.run(sql).await;
         done.with_context(|| format!("migration {version} failed, and nothing was changed"))?;
-        let note = sqlx::query("INSERT INTO migrations (version, checksum) VALUES ($1, $2)");
-        note.bind(version).bind(checksum(sql)).execute(&mut *transaction).await?;
+        connection
+            .execute(sql!(
+                "INSERT INTO migrations (version, checksum) VALUES ($1, $2)",
+                version,
+                checksum(sql)
+            ))
+            .await?;
     }
     let keys = match checked {
         Some(keys) => keys,
         None => {
             let keys = found.map_or_else(|| Keys::generate(config), Ok)?;
-            let note = sqlx::query("INSERT INTO installation (key_check, probed_at) VALUES ($1, 0)");
-            note.bind(key_check(&keys)).execute(&mut *transaction).await?;
+            connection
+                .execute(sql!(
+                    "INSERT INTO installation (key_check, probed_at) VALUES ($1, 0)",
+                    key_check(&keys)
+                ))
+                .await?;
             keys
         }
     };
-    transaction.commit().await?;
+    connection.run("COMMIT").await?;
     Ok(keys)
 }
 
@@ -88,16 +98,15 @@ fn check_history(applied: &[String]) -> Result<()> {
 }
 
 /// The keys, provided that they are those that the database was first written with.
-pub(super) async fn check_key(config: &Config, connection: &mut AnyConnection) -> Result<Keys> {
-    let stored: String =
-        sqlx::query_scalar("SELECT key_check FROM installation").fetch_one(connection).await?;
+pub(super) async fn check_key(config: &Config, connection: &mut Connection) -> Result<Keys> {
+    let stored = connection.column::<String>(sql!("SELECT key_check FROM installation")).await?;
     let file = config.data_dir.join(MASTER_KEY_FILE).display().to_string();
     let keys = Keys::find(config)?.with_context(|| {
         format!("its master key is missing. Nothing was changed: restore {file}, or set WEBNAV_MASTER_KEY")
     })?;
     let source = if config.master_key.is_some() { "WEBNAV_MASTER_KEY" } else { &file };
     ensure!(
-        key_check(&keys) == stored,
+        stored == [key_check(&keys)],
         "it was written with another master key than the one in {source}. Nothing was changed"
     );
     Ok(keys)

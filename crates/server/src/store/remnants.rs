@@ -2,22 +2,20 @@
 //! leaves two places: the write-ahead log, and the unused middle of a page from which a row once moved.
 
 use anyhow::Result;
-use sqlx::Connection;
 
-use super::Location;
+use super::connection::Connection;
+use super::{Location, sql};
 
 impl Location {
     /// False if a long reader, such as a backup, is in the way.
     pub async fn empty_write_ahead_log(&self) -> Result<bool> {
         let Self::Sqlite(_) = self else { return Ok(true) };
-        let mut connection = self.connect().await?;
+        let mut connection = Connection::open(self).await?;
         // Only the last step holds up writers, so the copying comes first and the wait is short.
         let copy = "PRAGMA busy_timeout = 50; PRAGMA wal_checkpoint(PASSIVE)";
-        sqlx::raw_sql(copy).execute(&mut connection).await?;
-        let is_busy: i64 =
-            sqlx::query_scalar("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&mut connection).await?;
-        connection.close().await?;
-        Ok(is_busy == 0)
+        connection.run(copy).await?;
+        let is_busy = connection.column::<i64>(sql!("PRAGMA wal_checkpoint(TRUNCATE)")).await?;
+        Ok(is_busy == [0])
     }
 
     /// Writes every page afresh, which holds up writers meanwhile. False if the file has over `max_bytes`.
@@ -26,9 +24,7 @@ impl Location {
         if file.metadata()?.len() > max_bytes {
             return Ok(false);
         }
-        let mut connection = self.connect().await?;
-        sqlx::raw_sql("PRAGMA secure_delete = ON; VACUUM").execute(&mut connection).await?;
-        connection.close().await?;
+        Connection::open(self).await?.run("VACUUM").await?;
         Ok(true)
     }
 }

@@ -18,12 +18,18 @@ pub struct SiteRow {
 impl Store {
     /// The id and version of the site that has this origin.
     pub async fn site_at(&self, origin: &str) -> Result<Option<(String, i64)>> {
-        self.row(sql!("SELECT id, version FROM sites JOIN origins ON site_id = id WHERE origin = $1", origin))
-            .await
+        self.row_by_key(sql!(
+            "SELECT id, version FROM sites JOIN origins ON site_id = id WHERE origin = $1",
+            origin
+        ))
+        .await
     }
 
     pub async fn site_version(&self, id: &str) -> Result<Option<i64>> {
-        Ok(self.row(sql!("SELECT version FROM sites WHERE id = $1", id)).await?.map(|(version,)| version))
+        Ok(self
+            .row_by_key(sql!("SELECT version FROM sites WHERE id = $1", id))
+            .await?
+            .map(|(version,)| version))
     }
 
     pub async fn site_ids(&self) -> Result<Vec<String>> {

@@ -1,8 +1,5 @@
 //! A query with its arguments, as a value that can be collected into a transaction.
 
-use sqlx::Arguments;
-use sqlx::any::AnyArguments;
-
 pub struct Statement {
     pub(super) sql: &'static str,
     pub(super) arguments: Vec<Argument>,
@@ -14,20 +11,6 @@ impl Statement {
     pub(super) fn or_abandon(self) -> Self {
         Self { is_condition: true, ..self }
     }
-
-    pub(super) fn bound(self) -> sqlx::Result<AnyArguments> {
-        let mut bound = AnyArguments::default();
-        for argument in self.arguments {
-            match argument {
-                Argument::Integer(integer) => bound.add(integer),
-                // PostgreSQL refuses NUL in text.
-                Argument::Text(text) if text.contains('\0') => bound.add(text.replace('\0', "\u{fffd}")),
-                Argument::Text(text) => bound.add(text),
-            }
-            .map_err(sqlx::Error::Encode)?;
-        }
-        Ok(bound)
-    }
 }
 
 pub(super) enum Argument {
@@ -36,16 +19,42 @@ pub(super) enum Argument {
 }
 
 macro_rules! arguments_from {
-    ($variant:ident: $($type:ty),*) => {
+    ($make:expr => $($type:ty),*) => {
         $(impl From<$type> for Argument {
             fn from(value: $type) -> Self {
-                Self::$variant(value.into())
+                $make(value.into())
             }
         })*
     };
 }
-arguments_from!(Integer: i64, u32, bool);
-arguments_from!(Text: String, &String, &str);
+arguments_from!(Self::Integer => i64, u32, bool);
+arguments_from!(Self::text => String, &String, &str);
+
+impl Argument {
+    /// PostgreSQL refuses NUL in text.
+    fn text(text: String) -> Self {
+        Self::Text(if text.contains('\0') { text.replace('\0', "\u{fffd}") } else { text })
+    }
+}
+
+/// A tuple that both databases can fill from a row.
+pub(super) trait Row:
+    for<'r> sqlx::FromRow<'r, sqlx::postgres::PgRow>
+    + for<'r> TryFrom<&'r rusqlite::Row<'r>, Error = rusqlite::Error>
+    + Send
+    + Unpin
+    + 'static
+{
+}
+
+impl<T> Row for T where
+    T: for<'r> sqlx::FromRow<'r, sqlx::postgres::PgRow>
+        + for<'r> TryFrom<&'r rusqlite::Row<'r>, Error = rusqlite::Error>
+        + Send
+        + Unpin
+        + 'static
+{
+}
 
 /// `sql!("… $1 … $2", first, second)`
 macro_rules! sql {

@@ -17,7 +17,7 @@ pub fn add(site_id: &str, tokens: i64, now: Millis) -> Statement {
 
 impl Store {
     pub async fn tokens_today(&self, site_id: &str, now: Millis) -> Result<i64> {
-        let row = self.row(sql!(
+        let row = self.row_by_key(sql!(
             "SELECT tokens FROM token_use WHERE site_id = $1 AND day = $2",
             site_id,
             now / DAY

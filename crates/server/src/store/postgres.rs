@@ -1,0 +1,59 @@
+//! Statements on PostgreSQL.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use sqlx::postgres::{PgArguments, PgPoolOptions};
+use sqlx::{Arguments, Connection, PgExecutor, PgPool};
+
+use super::Statement;
+use super::location::PATIENCE;
+use super::statement::{Argument, Row};
+
+/// A connection that has been idle for this long may have been lost, and is tried before use.
+const TRUSTED_IDLE: Duration = Duration::from_secs(1);
+
+pub(super) async fn pool(url: &str) -> Result<PgPool> {
+    let pool = PgPoolOptions::new().max_connections(16).acquire_timeout(PATIENCE);
+    let pool = pool.test_before_acquire(false).before_acquire(|connection, about| {
+        Box::pin(async move { Ok(about.idle_for < TRUSTED_IDLE || connection.ping().await.is_ok()) })
+    });
+    Ok(pool.connect(url).await?)
+}
+
+pub(super) async fn rows<T: Row>(executor: impl PgExecutor<'_>, statement: Statement) -> Result<Vec<T>> {
+    Ok(sqlx::query_as_with(statement.sql, bind(statement.arguments)?).fetch_all(executor).await?)
+}
+
+/// False if the statement is a condition that did not hold.
+pub(super) async fn execute(executor: impl PgExecutor<'_>, statement: Statement) -> Result<bool> {
+    let done = sqlx::query_with(statement.sql, bind(statement.arguments)?).execute(executor).await?;
+    Ok(!statement.is_condition || done.rows_affected() > 0)
+}
+
+pub(super) async fn transact(pool: &PgPool, mut statements: Vec<Statement>) -> Result<bool> {
+    if statements.len() == 1 {
+        return execute(pool, statements.remove(0)).await;
+    }
+    let mut transaction = pool.begin().await?;
+    for statement in statements {
+        if !execute(&mut *transaction, statement).await? {
+            transaction.rollback().await?;
+            return Ok(false);
+        }
+    }
+    transaction.commit().await?;
+    Ok(true)
+}
+
+fn bind(arguments: Vec<Argument>) -> sqlx::Result<PgArguments> {
+    let mut bound = PgArguments::default();
+    for argument in arguments {
+        match argument {
+            Argument::Integer(integer) => bound.add(integer),
+            Argument::Text(text) => bound.add(text),
+        }
+        .map_err(sqlx::Error::Encode)?;
+    }
+    Ok(bound)
+}
