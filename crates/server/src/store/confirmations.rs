@@ -26,7 +26,7 @@ named! {
 
 /// Proof that a confirmation was claimed, durably and by this caller alone. Only [`Store::claim`] makes
 /// one, and the gate consumes it, so each confirmation is sent at most once.
-pub struct Claimed(Confirmation);
+pub struct Claimed(Box<Confirmation>);
 
 impl Claimed {
     pub fn confirmation(&self) -> &Confirmation {
@@ -170,6 +170,6 @@ impl Store {
             calls::put(call),
         ]);
         let claimed = self.write_durably(along).await?;
-        Ok(claimed.then(|| Claimed(Confirmation { stage: Stage::Sending, ..confirmation })))
+        Ok(claimed.then(|| Claimed(Box::new(Confirmation { stage: Stage::Sending, ..confirmation }))))
     }
 }
