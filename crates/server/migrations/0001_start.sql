@@ -123,7 +123,8 @@ CREATE INDEX calls_by_conversation ON calls (conversation_id);
 CREATE INDEX calls_loose ON calls (site_id, at) WHERE conversation_id = '' AND arguments <> '';
 
 -- For the call log's filters. Most calls are reads that succeed, which all but the first leave out.
-CREATE INDEX calls_by_tool ON calls (site_id, tool, at);
+-- Given the two columns apart, SQLite prefers calls_by_site and reads every call to find a rare tool.
+CREATE INDEX calls_by_tool ON calls ((site_id || tool), at);
 CREATE INDEX calls_by_order ON calls (site_id, LOWER(order_id), at) WHERE order_id <> '';
 CREATE INDEX calls_written ON calls (site_id, at, tool) WHERE is_write = 1;
 CREATE INDEX calls_in_error ON calls (site_id, at, tool, outcome, error_code, is_write) WHERE outcome <> 'ok';

@@ -70,7 +70,7 @@ async fn draw(page: SitePage, typed: &Typed) -> Reply {
             (page.csrf())
             (panel("Tone and rules", "Added to what the model is told about your shop.", instructions))
             (panel("Budget", "Once it is spent, shoppers can still search, order and track with buttons.", spending))
-            div.buttons { button.primary { "Save" } }
+            div.buttons.save { button.primary { "Save" } }
         }
     };
     let lead = page
@@ -78,7 +78,9 @@ async fn draw(page: SitePage, typed: &Typed) -> Reply {
         .config
         .model
         .as_ref()
-        .map_or("Guided mode.".to_owned(), |model| format!("Answers come from {model}."));
+        .map_or("What a model is told, and how much it may spend.".to_owned(), |model| {
+            format!("Answers come from {model}.")
+        });
     Ok(page.render("Assistant", &lead, body))
 }
 

@@ -73,6 +73,10 @@ pub fn framed(page: &Page, site: Option<&Site>, title: &str, main: Markup) -> Ma
                             }
                         }
                     }
+                } @else {
+                    nav aria-label="Server" {
+                        a href="/admin/sites" aria-current="page" { (icon("M4 10v10h16V10M3 10l2-6h14l2 6zM10 20v-5h4v5")) "Sites" }
+                    }
                 }
                 form.sign-out method="post" action="/admin/sign-out" {
                     (page.csrf())

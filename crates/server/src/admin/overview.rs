@@ -140,12 +140,6 @@ fn unanswered(page: &SitePage, newest_first: &[(String, String)]) -> Markup {
             }
         }
     };
-    let lead = match newest_first.len() as i64 {
-        0 => String::new(),
-        read => format!(
-            "The most asked of the latest {}. A help page would answer them.",
-            counted(read, "question")
-        ),
-    };
-    panel("Unanswered questions", &lead, list)
+    let lead = if asked.is_empty() { "" } else { "The most asked lately. A help page would answer them." };
+    panel("Unanswered questions", lead, list)
 }

@@ -8,12 +8,16 @@ use axum::response::{IntoResponse, Redirect, Response};
 use http::StatusCode;
 use http::request::Parts;
 use maud::{Markup, html};
+use serde_json::json;
 
 use super::access::Session;
 use super::problem::Problem;
 use super::{cookies, layout, parts};
 use crate::app::App;
 use crate::site::Site;
+
+/// A cookie holds 4 KB.
+const MAX_FLASH_CHARS: usize = 450;
 
 /// A request from the signed-in merchant.
 pub struct Page {
@@ -23,7 +27,8 @@ pub struct Page {
     pub is_secure: bool,
     /// The site's unread threads, for the navigation.
     pub unread: i64,
-    flash: Option<String>,
+    /// A notice's class and its text.
+    flash: Option<(String, String)>,
     refusal: Option<String>,
 }
 
@@ -47,7 +52,7 @@ impl FromRequestParts<App> for Page {
                 .context("this route is missing from the guarded table")?,
             path: parts.uri.path().to_owned(),
             is_secure: cookies::is_secure(&parts.headers, &app.config),
-            flash: flash.and_then(|flash| String::from_utf8(flash).ok()),
+            flash: flash.and_then(|flash| serde_json::from_slice(&flash).ok()),
             unread: 0,
             refusal: None,
         })
@@ -93,7 +98,17 @@ impl Page {
 
     /// Ends a form's work: goes to `url`, which shows `message` once.
     pub fn done(&self, url: &str, message: &str) -> Response {
-        let flash = self.app.keys.encrypt(message.chars().take(500).collect::<String>().as_bytes());
+        self.go_with_flash(url, "good", message)
+    }
+
+    /// As [`Page::done`], where something still needs the merchant's attention.
+    pub fn done_with_warning(&self, url: &str, message: &str) -> Response {
+        self.go_with_flash(url, "warning", message)
+    }
+
+    fn go_with_flash(&self, url: &str, class: &str, message: &str) -> Response {
+        let message: String = message.chars().take(MAX_FLASH_CHARS).collect();
+        let flash = self.app.keys.encrypt(json!([class, message]).to_string().as_bytes());
         ([cookies::FLASH.set(&flash, self.is_secure)], Redirect::to(url)).into_response()
     }
 
@@ -104,7 +119,7 @@ impl Page {
     fn render_in(&self, site: Option<&Site>, title: &str, lead: &str, body: Markup) -> Response {
         let main = html! {
             header.heading { h1 { (title) } @if !lead.is_empty() { p { (lead) } } }
-            @if let Some(flash) = &self.flash { p.notice.good role="status" { (flash) } }
+            @if let Some((class, flash)) = &self.flash { p class={ "notice " (class) } role="status" { (flash) } }
             @if let Some(refusal) = &self.refusal { p.notice.bad role="alert" { (refusal) } }
             (body)
         };

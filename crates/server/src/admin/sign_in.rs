@@ -7,7 +7,7 @@ use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use axum::extract::{Path, State};
 use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
 use http::{HeaderMap, StatusCode};
-use maud::html;
+use maud::{Markup, html};
 use tokio::sync::Semaphore;
 use unicode_normalization::UnicodeNormalization;
 
@@ -80,9 +80,10 @@ fn spent_link() -> Problem {
 fn set_up_page(status: StatusCode, refusal: Option<&str>) -> Response {
     let hint = format!("At least {} characters.", PASSWORD_CHARS.start());
     let body = html! {
-        p { "It opens this server's dashboard, with every site on it." }
+        p.muted { "It opens the dashboard of every site here." }
         @if let Some(refusal) = refusal { p.notice.bad role="alert" { (refusal) } }
         form method="post" {
+            (account())
             (Typed::default().input("password", "Password").password("new-password").hint(&hint).required())
             button.primary { "Save and continue" }
         }
@@ -149,12 +150,18 @@ fn sign_in_page(typed: &Typed, status: StatusCode, refusal: Option<&str>) -> Res
         @if let Some(refusal) = refusal { p.notice.bad role="alert" { (refusal) } }
         form method="post" action="/admin/sign-in" {
             input type="hidden" name="next" value=(typed.get("next"));
+            (account())
             (typed.input("password", "Password").password("current-password").required())
             button.primary { "Sign in" }
         }
         p.hint { "Forgotten it? Run " code { "webnav admin reset-password" } " on the server." }
     };
     (status, layout::alone("Sign in", body)).into_response()
+}
+
+/// Password managers file a password under a name.
+fn account() -> Markup {
+    html! { input hidden name="account" autocomplete="username" value="merchant"; }
 }
 
 async fn enter(app: &App, headers: &HeaderMap, hash: &str, next: &str) -> Reply {

@@ -10,10 +10,11 @@ use super::parts::{panel, snippet};
 use super::problem::Reply;
 use crate::site::{Record, origin};
 
-const IDENTITY_SNIPPET: &str = r#"// On every page, once widget.js has run, and whenever the token changes:
-WebnavWidget.setUserToken(token, { userId: user.id });
+const IDENTITY_SNIPPET: &str = r#"// On every page, and whenever the token changes:
+const identify = () => WebnavWidget.setUserToken(token, { userId: user.id });
+window.WebnavWidget ? identify() : addEventListener("webnav:ready", identify);
 
-// When nobody is signed in:
+// When the shopper signs out:
 WebnavWidget.setUserToken(null);"#;
 
 pub async fn home(page: Page) -> Reply {

@@ -69,7 +69,7 @@ impl Filter {
                 calls_led_by!("site_id = $1 AND outcome <> 'ok'")
             }
             Kind::Writes => calls_led_by!("site_id = $1 AND is_write = 1"),
-            _ if !self.tool.is_empty() => calls_led_by!("site_id = $1 AND tool = $5"),
+            _ if !self.tool.is_empty() => calls_led_by!("site_id || tool = $1 || $5"),
             _ => calls_led_by!("site_id = $1"),
         };
         sql!(

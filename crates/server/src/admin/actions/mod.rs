@@ -70,7 +70,9 @@ async fn act(page: &SitePage, draft: &Draft, record: &mut Record) -> Result<Resp
         let app = page.app.clone();
         async move { app.with_tools(site).await }
     });
-    Ok(page.done(&page.url("/actions"), &format!("Saved. {dropped} {state}")))
+    let (url, message) = (page.url("/actions"), format!("Saved. {dropped} {state}"));
+    let is_all_well = matches!(tested, Some(Ok(_))) && dropped.is_empty();
+    Ok(if is_all_well { page.done(&url, &message) } else { page.done_with_warning(&url, &message) })
 }
 
 /// Lists the tools through a client of its own, which shoppers never use.
