@@ -56,7 +56,10 @@ impl Query {
     pub fn new(tokens: &[Token], vocabulary: &Vocabulary, catalogue: Option<Language>) -> Self {
         let language = language_of(tokens);
         let mut pieces = pieces(tokens, language);
-        if pieces.iter().all(|piece| piece.role != Role::Meaningful) {
+        // An order's number finds nothing, so it leaves "order" to be searched for.
+        let is_unknown_code =
+            |piece: &Piece| piece.code_parts.is_some() && vocabulary.forms(&piece.text).is_empty();
+        if pieces.iter().all(|piece| piece.role != Role::Meaningful || is_unknown_code(piece)) {
             for piece in pieces.iter_mut().filter(|piece| piece.role == Role::Weak) {
                 piece.role = Role::Meaningful;
             }
