@@ -9,8 +9,9 @@ const PASSWORD = "a password for tests";
 
 const test = base.extend({
   fresh: ({ merchant }, use) => running(startWebnav(["serve"], { WEBNAV_PRIVATE_ORIGINS: merchant.url }), use),
-  /** A shop whose page holds whatever is put in `shop.tag`. */
-  async shop({ browserName: _ }, use) {
+  // A shop whose page holds whatever is put in `shop.tag`.
+  // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+  async shop({}, use) {
     const shop = await serve((_request, response) => {
       const page = `<!doctype html><html lang="en"><title>Shop</title><link rel="icon" href="data:,">${shop.tag}`;
       response.writeHead(200, { "content-type": "text/html" }).end(page);
