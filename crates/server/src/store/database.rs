@@ -40,7 +40,7 @@ impl Store {
         match &self.0 {
             Engine::Sqlite(sqlite) => sqlite.clone().rows(statement).await,
             // Boxed, so that the driver's large futures take no room in every turn on SQLite.
-            Engine::Postgres(pool) => Box::pin(postgres::rows(pool, statement)).await,
+            Engine::Postgres(pool) => Box::pin(postgres::read(pool, statement)).await,
         }
     }
 

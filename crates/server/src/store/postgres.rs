@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
+use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgArguments, PgPoolOptions};
-use sqlx::{Arguments, Connection, PgExecutor, PgPool};
+use sqlx::{Arguments, Connection, PgConnection, PgExecutor, PgPool, Postgres};
+use tokio::time::timeout;
 
 use super::Statement;
 use super::location::PATIENCE;
@@ -12,6 +14,8 @@ use super::statement::{Argument, Row};
 
 /// A connection that has been idle for this long may have been lost, and is tried before use.
 const TRUSTED_IDLE: Duration = Duration::from_secs(1);
+/// A database that has failed over may never close its connections. Removing a large site fits in this.
+const MAX_SILENCE: Duration = Duration::from_secs(60);
 
 pub(super) async fn pool(url: &str) -> Result<PgPool> {
     let pool = PgPoolOptions::new().max_connections(16).acquire_timeout(PATIENCE);
@@ -31,11 +35,29 @@ pub(super) async fn execute(executor: impl PgExecutor<'_>, statement: Statement)
     Ok(!statement.is_condition || done.rows_affected() > 0)
 }
 
-pub(super) async fn transact(pool: &PgPool, mut statements: Vec<Statement>) -> Result<bool> {
+pub(super) async fn read<T: Row>(pool: &PgPool, statement: Statement) -> Result<Vec<T>> {
+    let mut connection = pool.acquire().await?;
+    let answer = timeout(MAX_SILENCE, rows(&mut *connection, statement)).await;
+    answer.unwrap_or_else(|_| Err(abandon(connection)))
+}
+
+pub(super) async fn transact(pool: &PgPool, statements: Vec<Statement>) -> Result<bool> {
+    let mut connection = pool.acquire().await?;
+    let answer = timeout(MAX_SILENCE, commit(&mut connection, statements)).await;
+    answer.unwrap_or_else(|_| Err(abandon(connection)))
+}
+
+/// Back in the pool, it would keep its place until TCP gives up, a quarter of an hour later.
+fn abandon(connection: PoolConnection<Postgres>) -> anyhow::Error {
+    drop(connection.detach());
+    anyhow!("the database gave no answer within {MAX_SILENCE:?}")
+}
+
+async fn commit(connection: &mut PgConnection, mut statements: Vec<Statement>) -> Result<bool> {
     if statements.len() == 1 {
-        return execute(pool, statements.remove(0)).await;
+        return execute(connection, statements.remove(0)).await;
     }
-    let mut transaction = pool.begin().await?;
+    let mut transaction = connection.begin().await?;
     for statement in statements {
         if !execute(&mut *transaction, statement).await? {
             transaction.rollback().await?;
