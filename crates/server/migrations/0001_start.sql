@@ -150,6 +150,52 @@ CREATE TABLE card_checks (
     PRIMARY KEY (site_id, origin)
 );
 
+CREATE TABLE seen_messages (
+    -- A keyed hash of the site, the sender and the messageId.
+    id TEXT PRIMARY KEY,
+    expires_at BIGINT NOT NULL
+);
+
+CREATE TABLE door_rates (
+    site_id TEXT NOT NULL REFERENCES sites ON DELETE CASCADE,
+    lane TEXT NOT NULL,
+    -- Minutes since 1970.
+    minute BIGINT NOT NULL,
+    messages BIGINT NOT NULL,
+    PRIMARY KEY (site_id, lane)
+);
+
+-- The merchant's decisions, which outlive conversations.
+CREATE TABLE agents (
+    site_id TEXT NOT NULL REFERENCES sites ON DELETE CASCADE,
+    did TEXT NOT NULL,
+    -- approved or blocked.
+    standing TEXT NOT NULL,
+    decided_at BIGINT NOT NULL,
+    PRIMARY KEY (site_id, did)
+);
+
+-- Who each conversation on the signed channel is with.
+CREATE TABLE correspondents (
+    conversation_id TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE,
+    site_id TEXT NOT NULL,
+    did TEXT NOT NULL,
+    held BIGINT NOT NULL,
+    delivered BIGINT NOT NULL
+);
+CREATE INDEX correspondents_held ON correspondents (site_id) WHERE held > 0;
+
+CREATE TABLE receipts (
+    confirmation_id TEXT PRIMARY KEY REFERENCES confirmations ON DELETE CASCADE,
+    site_id TEXT NOT NULL,
+    did TEXT NOT NULL,
+    code TEXT NOT NULL,
+    -- Signed messages, as JSON. The second is empty until the agent confirms.
+    offer TEXT NOT NULL,
+    acceptance TEXT NOT NULL,
+    UNIQUE (site_id, did, code)
+);
+
 CREATE TABLE token_use (
     site_id TEXT NOT NULL REFERENCES sites ON DELETE CASCADE,
     -- Days since 1970, in UTC.

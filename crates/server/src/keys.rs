@@ -43,16 +43,8 @@ impl Keys {
 
     /// Makes a key in the data folder. Its file appears whole or not at all, and only its owner can read it.
     pub fn generate(config: &Config) -> Result<Self> {
-        let key = URL_SAFE_NO_PAD.encode(random_bytes::<32>());
         let file = config.data_dir.join(MASTER_KEY_FILE);
-        let write = || {
-            let mut draft = tempfile::NamedTempFile::new_in(&config.data_dir)?;
-            writeln!(draft, "{key}")?;
-            draft.as_file().sync_all()?;
-            draft.persist_noclobber(&file)?;
-            sync_folder(&config.data_dir)
-        };
-        write().with_context(|| format!("cannot write {}", file.display()))?;
+        let key = write_new_key(&file).with_context(|| format!("cannot write {}", file.display()))?;
         Self::new(&key.into())
     }
 
@@ -99,6 +91,25 @@ fn digest(hasher: &Hmac<Sha256>, purpose: &str, parts: &[&str]) -> [u8; 32] {
 /// Makes the names in a folder outlive a power cut.
 pub fn sync_folder(folder: &Path) -> std::io::Result<()> {
     if cfg!(unix) { std::fs::File::open(folder)?.sync_all() } else { Ok(()) }
+}
+
+/// Writes a random key that only this user can read. It never replaces a file.
+pub fn write_new_key(file: &Path) -> std::io::Result<String> {
+    let (key, folder) = (URL_SAFE_NO_PAD.encode(random_bytes::<32>()), file.parent().unwrap_or(file));
+    make_private_folder(folder)?;
+    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    writeln!(draft, "{key}")?;
+    draft.as_file().sync_all()?;
+    draft.persist_noclobber(file)?;
+    sync_folder(folder)?;
+    Ok(key)
+}
+
+pub fn make_private_folder(path: &Path) -> std::io::Result<()> {
+    let mut folder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+    folder.recursive(true).create(path)
 }
 
 pub fn random_bytes<const N: usize>() -> [u8; N] {

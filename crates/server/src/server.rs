@@ -40,6 +40,7 @@ pub async fn serve(app: App, listener: TcpListener) {
         () = conversation::watch_turns(app.clone()) => {}
         () = crate::inbox::watch(app.clone()) => {}
         () = retention::keep(&app) => {}
+        () = agent::check::watch(app.clone()) => {}
         () = tidy(&app) => {}
         () = crate::site::crawling::keep_fresh(&app) => {}
         () = admin::keep_counting(&app) => {}

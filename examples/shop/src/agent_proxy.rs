@@ -6,7 +6,7 @@ use axum::{
     Router,
     body::Bytes,
     extract::State,
-    http::{HeaderMap, Method, StatusCode, Uri, header},
+    http::{HeaderMap, Method, StatusCode, Uri, header, uri::Authority},
     response::{IntoResponse, Response},
     routing::any,
 };
@@ -54,7 +54,10 @@ async fn forward(
     body: Bytes,
 ) -> Response {
     let rest = uri.path().strip_prefix("/agent").unwrap_or(uri.path());
-    let path = format!("{}{rest}", upstream.base.path().trim_end_matches('/'));
+    // The shop has several names, and each needs a card that names a door on it.
+    let host = headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
+    let base = upstream.base.path().replace("%7Bhost%7D", host.as_ref().map_or("", Authority::as_str));
+    let path = format!("{}{rest}", base.trim_end_matches('/'));
     let mut url = upstream.base.clone();
     url.set_path(&path);
     url.set_query(uri.query());

@@ -41,7 +41,10 @@ pub struct Config {
     pub secret: String,
     /// When set, `/mcp` requires it as a Bearer token and takes `X-Webnav-Agent-DID` as a customer.
     pub mcp_auth_token: Option<String>,
-    /// The site's muretai door on the Webnav server. When unset, the shop serves no card and no door.
+    /// Without `mcp_auth_token`, `/mcp` is open, and takes the DID only beside this Bearer token.
+    pub vouching_token: Option<String>,
+    /// The site's muretai door on the Webnav server, where `{host}` stands for the request's host.
+    /// When unset, the shop serves no card and no door.
     pub agent_upstream: Option<String>,
 }
 

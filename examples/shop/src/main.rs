@@ -32,6 +32,7 @@ async fn main() -> Result<()> {
         webnav_url: address("WEBNAV_PUBLIC_URL")?.unwrap_or("http://127.0.0.1:8080".into()),
         secret: variable("WEBNAV_SECRET").map_or_else(random_secret, Ok)?,
         mcp_auth_token: variable("MCP_AUTH_TOKEN"),
+        vouching_token: None,
         agent_upstream: address("SHOP_AGENT_UPSTREAM")?,
     };
     println!("{NAME} is open at {}", config.public_url);

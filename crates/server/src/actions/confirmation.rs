@@ -7,7 +7,7 @@ use crate::clock::{MINUTE, Millis};
 use crate::keys::random_id;
 use crate::store::confirmations::Stage;
 
-const LIFETIME: Millis = 10 * MINUTE;
+pub const LIFETIME: Millis = 10 * MINUTE;
 
 #[derive(Clone)]
 pub struct Confirmation {

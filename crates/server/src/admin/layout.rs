@@ -18,6 +18,7 @@ const NAVIGATION: &[(&str, &str, &str)] = &[
     ("Help pages", "/help", "M6 3h8l4 4v14H6zM14 3v4h4M9 12h6M9 16h6"),
     ("Assistant", "/assistant", "M4 7h9M17 7h3M15 4v6M4 17h3M11 17h9M9 14v6"),
     ("Appearance", "/appearance", "M12 3c4 4.5 6.5 8 6.5 11.5a6.5 6.5 0 0 1-13 0C5.5 11 8 7.5 12 3z"),
+    ("Agents", "/agents", "M5 9h14v10H5zM12 9V5M9 13v2M15 13v2M2 13v2M22 13v2"),
 
     ("Privacy", "/privacy", "M12 3 5 6v6c0 4.5 3 7.5 7 9 4-1.5 7-4.5 7-9V6z"),
     ("Install", "/install", "m8 7-5 5 5 5M16 7l5 5-5 5M13.5 5l-3 14"),

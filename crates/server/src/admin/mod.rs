@@ -5,6 +5,7 @@
 
 mod access;
 mod actions;
+mod agents;
 mod appearance;
 mod assistant;
 mod call_export;
@@ -74,6 +75,11 @@ fn pages() -> Routes {
             "/admin/sites/{site}/appearance/preview",
             get(appearance::preview).post(appearance::preview_profile),
         ),
+        ("/admin/sites/{site}/agents", get(agents::set_up::show).post(agents::set_up::save)),
+        ("/admin/sites/{site}/agents/check", post(agents::set_up::check_now)),
+        ("/admin/sites/{site}/agents/visitors", get(agents::visitors::show).post(agents::visitors::decide)),
+        ("/admin/sites/{site}/agents/delete-held", post(agents::visitors::delete_held)),
+        ("/admin/sites/{site}/agents/receipts/{id}", get(agents::visitors::receipt)),
         ("/admin/sites/{site}/install", get(sites::install).post(sites::save_origins)),
         ("/admin/sites/{site}/privacy", get(privacy::show).post(privacy::save)),
         ("/admin/sites/{site}/remove", post(sites::remove)),

@@ -38,8 +38,8 @@ pub fn our_door(config: &Config, site: &Site) -> String {
 
 /// What a shop's proxy forwards to. A card must name a door on the origin that serves it, and proxies
 /// rewrite headers, so the path says which origin that is.
-pub fn upstream(config: &Config, site: &Site, origin: &str) -> String {
-    format!("{}/via/{}", our_door(config, site), origin.replace("://", "-"))
+pub fn upstream(server: &str, site: &Site, origin: &str) -> String {
+    format!("{server}/agent/{}/via/{}", site.id, origin.replace("://", "-"))
 }
 
 /// The door of the origin that the last segment of an [`upstream`] names.

@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::{FromRequestParts, Path};
+use axum::extract::{DefaultBodyLimit, FromRequestParts, Path};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{MethodRouter, get};
+use axum::routing::{MethodRouter, get, post};
 use bytes::Bytes;
 use http::request::Parts;
 use http::{StatusCode, header};
 use serde::Deserialize;
-use webnav_muretai::{CARD_ALIAS_PATH, CARD_PATH, SIGNED_CARD_PATH};
+use webnav_muretai::{CARD_ALIAS_PATH, CARD_PATH, MAX_BODY_BYTES, SIGNED_CARD_PATH};
 
+use super::door::knock;
 use super::hosted::{self, Cards};
 use super::seconds;
 use crate::api::{Refused, allow_any_origin};
@@ -22,11 +23,14 @@ pub fn routes() -> Router<App> {
     let mut router = Router::new();
     for door in ["/agent/{site}", "/agent/{site}/via/{via}"] {
         router = router
+            .route(door, allowing("POST, OPTIONS", post(knock)))
             .route(&format!("{door}{CARD_PATH}"), card(|cards| cards.plain))
             .route(&format!("{door}{CARD_ALIAS_PATH}"), card(|cards| cards.plain))
             .route(&format!("{door}{SIGNED_CARD_PATH}"), card(|cards| cards.signed));
     }
-    router.layer(axum::middleware::map_response(allow_any_origin))
+    router
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .layer(axum::middleware::map_response(allow_any_origin))
 }
 
 /// A site whose identity we host, and the address that the visitor knows its door by.

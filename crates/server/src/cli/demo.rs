@@ -1,9 +1,12 @@
 //! `webnav demo`: the server with the demo shop as its site.
 
+use std::net::{Ipv4Addr, Ipv6Addr};
+
 use anyhow::Result;
 use url::Url;
 use webnav_demo_shop as shop;
 
+use crate::agent::{check, hosted};
 use crate::config::Config;
 use crate::keys::random_id;
 use crate::server;
@@ -24,11 +27,10 @@ pub async fn run(mut config: Config, shop_port: u16) -> Result<()> {
 
     let variable = |name| std::env::var(name).ok().filter(|value: &String| !value.is_empty());
     let mcp_auth_token = variable("MCP_AUTH_TOKEN");
+    let webnav_token = mcp_auth_token.clone().unwrap_or_else(random_id);
     let connect = |record: &mut Record| {
         record.set_endpoint(&format!("{shop_url}/mcp"))?;
-        if let Some(token) = &mcp_auth_token {
-            record.set_auth_header("Authorization", &format!("Bearer {token}"));
-        }
+        record.set_auth_header("Authorization", &format!("Bearer {webnav_token}"));
         Ok(())
     };
     let site = match app.site_at(&shop_url).await? {
@@ -44,15 +46,26 @@ pub async fn run(mut config: Config, shop_port: u16) -> Result<()> {
             site
         }
     };
+    let mut server = app.config.listen;
+    if server.ip().is_unspecified() {
+        server.set_ip(if server.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+    }
+    let upstream = hosted::upstream(&format!("http://{server}"), &site, "http://{host}");
     let shop = shop::router(shop::Config {
         public_url: shop_url.clone(),
         webnav_url: app.config.public_url(),
         secret: variable("WEBNAV_SECRET").unwrap_or_else(random_id),
         mcp_auth_token,
-        agent_upstream: None,
+        vouching_token: Some(webnav_token),
+        agent_upstream: Some(upstream),
     });
     tokio::spawn(axum::serve(shop_listener, shop).into_future());
-    app.with_tools(site).await?;
+    let site = app.with_tools(site).await?;
+    // Its requests wait in the listener's queue until the server starts.
+    tokio::spawn({
+        let app = app.clone();
+        async move { check::run(&app, &site).await }
+    });
 
     super::announce(&app).await?;
     println!("Shop:      {shop_url}");

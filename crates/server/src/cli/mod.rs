@@ -2,6 +2,7 @@
 
 mod admin;
 mod backup;
+mod contact;
 mod demo;
 mod pages;
 mod probe;
@@ -38,6 +39,8 @@ enum Command {
     Admin(admin::Command),
     /// Test the connection to an MCP server
     Probe(probe::Options),
+    /// Send a shop a signed message, as a muretai agent
+    Contact(contact::Options),
     /// Copy the database into a new folder, while the server runs or not
     Backup { path: std::path::PathBuf },
     /// Rewrite the SQLite file without free space or fragments of deleted text; a running server waits
@@ -56,6 +59,7 @@ pub async fn run() -> Result<ExitCode> {
         Command::Admin(command) => admin::run(&open(config).await?, command).await?,
         Command::Backup { path } => backup::run(&config, &path).await?,
         Command::Compact => backup::compact(config).await?,
+        Command::Contact(options) => contact::run(config, options).await?,
         Command::Probe(options) => return probe::run(config, options).await,
     }
     Ok(ExitCode::SUCCESS)

@@ -20,7 +20,7 @@ pub use lobby::Lobby;
 pub use memory::Memory;
 pub use menu::{menu, tool_button};
 pub use recovery::watch_turns;
-pub use request::{Request, Started, start};
+pub use request::{Request, Started, handle, receive, start};
 pub use room::Rooms;
 pub use tools::{Asked, Shown, ask, show};
 pub use turn::{Turn, Visit, paragraph};

@@ -53,23 +53,8 @@ pub async fn start(
     }
     let revision = conversation.revision;
     let mut turn = Turn::new(app.clone(), site.clone(), visit, conversation);
-    let memory = &mut turn.conversation.memory;
-    memory.note_request(request_id);
-    match &request {
-        Request::Message(text) => {
-            memory.last_message.clone_from(text);
-            let told = Message::User(assistant::with_surroundings(text, &turn));
-            let entry = Entry {
-                speaker: Speaker::Shopper,
-                request: shown_id.to_owned(),
-                text: paragraph(text),
-                ..Entry::default()
-            };
-            turn.add(entry, &[told]);
-        }
-        Request::Choice { action: Action::Retry | Action::Resume, .. } => {}
-        Request::Choice { .. } => memory.last_message.clear(),
-    }
+    turn.conversation.memory.note_request(request_id);
+    receive(&mut turn, shown_id, &request);
     // In its own task from the first write on, so that a browser that leaves cannot strand the turn.
     let begun = tokio::spawn(async move {
         let events = turn.begin().await?;
@@ -85,7 +70,27 @@ pub async fn start(
     Ok(Started::Yes)
 }
 
-async fn handle(turn: &mut Turn, request: Request) -> Result<()> {
+/// Notes a request in a turn that has yet to begin.
+pub fn receive(turn: &mut Turn, shown_id: &str, request: &Request) {
+    let memory = &mut turn.conversation.memory;
+    match request {
+        Request::Message(text) => {
+            memory.last_message.clone_from(text);
+            let told = Message::User(assistant::with_surroundings(text, turn));
+            let entry = Entry {
+                speaker: Speaker::Shopper,
+                request: shown_id.to_owned(),
+                text: paragraph(text),
+                ..Entry::default()
+            };
+            turn.add(entry, &[told]);
+        }
+        Request::Choice { action: Action::Retry | Action::Resume, .. } => {}
+        Request::Choice { .. } => memory.last_message.clear(),
+    }
+}
+
+pub async fn handle(turn: &mut Turn, request: Request) -> Result<()> {
     let (action, entry, values) = match request {
         Request::Message(text) => return assistant::answer(turn, &text).await,
         Request::Choice { action, entry, values } => (action, entry, values),

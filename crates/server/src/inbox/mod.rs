@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::asking::{button, leave, offer, press, submit};
 pub use self::details::Details;
-pub use self::request::{Filed, file_lead};
+pub use self::request::{Filed, file_from_agent, file_lead};
 pub use self::words::asks_for_person;
 use crate::app::App;
 use crate::site::origin;

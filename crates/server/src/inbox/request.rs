@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use webnav_protocol::MAX_MESSAGE_CHARS;
 
 use super::{Details, asking};
 use crate::app::App;
@@ -58,6 +59,19 @@ pub(super) fn statements(site: &Site, request: &Request) -> Vec<Statement> {
     let thread = inbox::raise(&request.conversation_id, &site.id, ThreadState::Unread, request.at);
     let delivery = (!site.settings.webhook_url.is_empty()).then(|| deliveries::queue(request));
     [thread, request.insert()].into_iter().chain(delivery).collect()
+}
+
+/// Marks an agent's thread unread with the turn's next save, and files a request if the matter `is_new`.
+pub async fn file_from_agent(turn: &mut Turn, did: &str, text: &str, is_new: bool) -> Result<()> {
+    let message = text.chars().take(MAX_MESSAGE_CHARS).collect();
+    let details = Details { name: did.to_owned(), message, ..Details::default() };
+    let request = new(&turn.conversation, Source::Agent, details, "");
+    if is_new && limit_reached(&turn.app, &request).await?.is_none() {
+        statements(&turn.site, &request).into_iter().for_each(|statement| turn.also(statement));
+    } else {
+        turn.also(inbox::raise(&request.conversation_id, &request.site_id, ThreadState::Unread, request.at));
+    }
+    Ok(())
 }
 
 /// A lead without a conversation gets one of its own, so that deletion and retention treat all alike.

@@ -12,6 +12,7 @@ use crate::assistant::note;
 use crate::clock::{self, MINUTE, Millis};
 use crate::conversation::{Turn, paragraph};
 use crate::site::Site;
+use crate::store::conversations::Channel;
 use crate::store::inbox::{self, Person, ThreadState};
 
 /// How long a shopper's stream stays open for a person who has not joined.
@@ -107,7 +108,10 @@ pub async fn take(app: &App, site: &Arc<Site>, conversation_id: &str, step: &Ste
         if conversation.is_busy() {
             let memory = &conversation.memory;
             let is_answering = memory.reaching.person != Person::Joined && !memory.last_message.is_empty();
-            if is_answering && matches!(step, Step::TakeOver | Step::Reply { .. }) {
+            if is_answering
+                && conversation.channel == Channel::Widget
+                && matches!(step, Step::TakeOver | Step::Reply { .. })
+            {
                 app.stop_turn(&conversation).await?;
             }
         } else {
@@ -128,7 +132,11 @@ fn apply(turn: &mut Turn, step: &Step) {
         Step::Reply { id, .. } if turn.conversation.memory.has_seen(id) => {}
         Step::Reply { id, text } => {
             turn.conversation.memory.note_request(id);
-            join(turn);
+            // An agent is not waiting on the line: it reads the reply when it next writes.
+            match turn.conversation.channel {
+                Channel::Agent => raise(turn, ThreadState::Read),
+                _ => join(turn),
+            }
             let told = note(&format!("The person from the shop wrote to the shopper: {text}"));
             turn.add(Entry { speaker: Speaker::Person, text: paragraph(text), ..Entry::default() }, &[told]);
         }

@@ -33,6 +33,8 @@ named! {
         Form = "form",
         /// `captureLead`.
         Lead = "lead",
+        /// The signed channel. The name is the agent's DID.
+        Agent = "agent",
     }
 }
 

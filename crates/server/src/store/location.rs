@@ -12,6 +12,7 @@ use url::Url;
 
 use super::connection::Connection;
 use crate::config::Config;
+use crate::keys::make_private_folder;
 
 pub const SQLITE_FILE: &str = "webnav.sqlite";
 /// The longest wait for a connection or a lock.
@@ -36,10 +37,7 @@ impl Location {
 
     pub(super) async fn create_and_connect(&self) -> Result<Connection> {
         if let Self::Sqlite(file) = self {
-            let mut folder = std::fs::DirBuilder::new();
-            #[cfg(unix)]
-            std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-            folder.recursive(true).create(file.parent().unwrap_or(file)).context("cannot make its folder")?;
+            make_private_folder(file.parent().unwrap_or(file)).context("cannot make its folder")?;
             match create_private(file) {
                 Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error.into()),
                 _ => {}

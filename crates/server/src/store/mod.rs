@@ -1,6 +1,7 @@
 //! Everything that is stored, in SQLite or PostgreSQL. Each query is written once, for both.
 
 pub mod activity;
+pub mod agents;
 pub mod backup;
 pub mod call_log;
 pub mod calls;
@@ -11,6 +12,7 @@ pub mod conversations;
 pub mod crawls;
 mod database;
 pub mod deliveries;
+pub mod door;
 pub mod entries;
 pub mod help;
 mod history;
@@ -19,6 +21,7 @@ mod location;
 mod merchant;
 mod migrations;
 mod postgres;
+pub mod receipts;
 mod remnants;
 mod retention;
 pub mod sites;

@@ -21,9 +21,9 @@ const MAX_DID_BYTES: usize = 200;
 
 pub async fn endpoint(State(shop): State<Arc<Shop>>, headers: HeaderMap, body: Bytes) -> Response {
     let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
-    if let Some(expected) = &shop.config.mcp_auth_token
-        && !presents(&shop, header("authorization"), expected)
-    {
+    let expected = shop.config.mcp_auth_token.as_ref().or(shop.config.vouching_token.as_ref());
+    let is_webnav = expected.is_some_and(|expected| presents(&shop, header("authorization"), expected));
+    if shop.config.mcp_auth_token.is_some() && !is_webnav {
         let message = "Send MCP_AUTH_TOKEN in the header `Authorization: Bearer TOKEN`.";
         return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], message).into_response();
     }
@@ -47,11 +47,13 @@ pub async fn endpoint(State(shop): State<Arc<Shop>>, headers: HeaderMap, body: B
         "tools/list" => Ok(tools::list()),
         "tools/call" => {
             let now = Timestamp::now();
+            // Anyone can type a DID into a header. It counts only when the token shows that Webnav sent it.
+            let did = header("x-webnav-agent-did").filter(|_| is_webnav);
             let call = tools::Call {
                 shop: &shop,
                 name: request["params"]["name"].as_str().unwrap_or_default(),
                 arguments: &request["params"]["arguments"],
-                customer: customer(&shop, header("x-webnav-user-token"), header("x-webnav-agent-did"), now),
+                customer: customer(&shop, header("x-webnav-user-token"), did, now),
                 idempotency_key: header("idempotency-key").filter(|key| !key.is_empty()),
                 now,
             };
@@ -74,8 +76,6 @@ fn customer(shop: &Shop, token: Option<&str>, did: Option<&str>, now: Timestamp)
     if let Some(token) = token {
         return shop.signer.open(Purpose::Token, token, now).map(|claims| claims.customer);
     }
-    // Anyone can type a DID into a header. It counts only when the auth token shows that Webnav sent it.
-    shop.config.mcp_auth_token.as_ref()?;
     did.filter(|did| did.starts_with("did:") && did.len() <= MAX_DID_BYTES).map(str::to_owned)
 }
 

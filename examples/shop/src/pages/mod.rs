@@ -29,11 +29,18 @@ use crate::{
 };
 
 const COOKIE: &str = "fellwick_session";
+/// Tells an agent that reads only headers where the card is.
+const AGENT_SIGNPOST: &str = r#"</.well-known/agent-card.json>; rel="service-desc", </.well-known/agent-card.json>; rel="https://muretai.net/rel/agent-entry""#;
 
 pub fn router(config: &Config) -> Router<Arc<Shop>> {
     let policy = content_security_policy(config);
+    let signpost = config.agent_upstream.as_ref().map(|_| [(header::LINK, AGENT_SIGNPOST)]);
     Router::new()
-        .route("/", get(products::home))
+        .route(
+            "/",
+            get(products::home)
+                .layer(map_response(move |page: Response| std::future::ready((signpost.clone(), page)))),
+        )
         .route("/products/{slug}", get(products::product))
         .route("/help/{topic}", get(help))
         .route("/login", get(sign_in::form).post(sign_in::submit))

@@ -39,6 +39,7 @@ async fn open_shop_with(adjust: impl FnOnce(&mut Config)) -> Caller {
             webnav_url: "https://chat.example/".into(),
             secret: "test secret".into(),
             mcp_auth_token: None,
+            vouching_token: None,
             agent_upstream: None,
         };
         adjust(&mut config);

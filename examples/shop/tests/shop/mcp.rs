@@ -185,3 +185,14 @@ async fn an_agents_did_is_a_customer_only_beside_the_auth_token() {
         assert_eq!(caller.call("query_order", json!({ "order_id": id })).await["ok"], owns);
     }
 }
+
+#[tokio::test]
+async fn a_vouching_token_makes_a_did_a_customer_and_leaves_the_endpoint_open() {
+    let shop = open_shop_with(|config| config.vouching_token = Some("key".into())).await;
+    assert_eq!(shop.call("list_products", json!({})).await["ok"], true);
+    let agent = shop.with("x-webnav-agent-did", DID);
+    assert_eq!(agent.order("KT-MUG", 1).await["error_code"], "AUTH_REQUIRED");
+    for (authorization, is_customer) in [("Bearer other", false), ("Bearer key", true)] {
+        assert_eq!(agent.with("authorization", authorization).order("KT-MUG", 1).await["ok"], is_customer);
+    }
+}

@@ -20,7 +20,7 @@ pub async fn show(page: SitePage, query: Typed) -> Reply {
         (tabs(&page, if query.get("closed").is_empty() { "Open" } else { "Closed" }))
         div.stack data-poll=(with_query(&page.url("/inbox/list"), &fields)) { (rows(&page, &query).await?) }
     };
-    Ok(page.render("Inbox", "Shoppers who asked for a person, and leads from your pages.", body))
+    Ok(page.render("Inbox", "Shoppers who asked for a person, leads from your pages, and held agents.", body))
 }
 
 pub async fn live(page: SitePage, query: Typed) -> Reply {
@@ -34,6 +34,7 @@ async fn rows(page: &SitePage, query: &Typed) -> Result<Markup, Problem> {
         page.app.store.threads(&page.site.id, !closed.is_empty(), &before, paging::FETCHED).await?;
     let kept = [("closed", closed)];
     let pages = paging::links(&mut threads, |it| (it.updated_at, &it.conversation_id), &url, query, &kept);
+    let held = page.app.store.held_conversations(&page.site.id).await?;
     Ok(html! {
         @if threads.is_empty() {
             div.panel {
@@ -45,7 +46,10 @@ async fn rows(page: &SitePage, query: &Typed) -> Result<Markup, Problem> {
                 @for thread in &threads {
                     li { a.unread[thread.state == ThreadState::Unread]
                         href=(page.url(&format!("/inbox/{}", thread.conversation_id))) {
-                        div.buttons { bdi.sender { (sender(&thread.details)) } (badges(Some(thread.state), thread.person)) }
+                        div.buttons {
+                            bdi.sender { (sender(&thread.details)) } (badges(Some(thread.state), thread.person))
+                            @if held.contains(&thread.conversation_id) { span.badge.warning { "Held agent" } }
+                        }
                         span.muted { (time(thread.updated_at)) }
                         p.muted { bdi { (thread.details.message.chars().take(PREVIEW_CHARS).collect::<String>()) } }
                     } }

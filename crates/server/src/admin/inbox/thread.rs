@@ -7,6 +7,7 @@ use maud::{Markup, html};
 use webnav_protocol::MAX_MESSAGE_CHARS;
 
 use super::{badges, sender};
+use crate::admin::agents::visitors::decision_panel;
 use crate::admin::form::Typed;
 use crate::admin::page::SitePage;
 use crate::admin::parts::{panel, time};
@@ -47,6 +48,7 @@ pub async fn live_controls(page: SitePage, named: Named) -> Reply {
 
 async fn whole(page: &SitePage, conversation: &Conversation, draft: &str) -> Reply {
     let (url, requests) = (url(page, conversation), page.app.store.requests_in(&conversation.id).await?);
+    let agent = decision_panel(page, &conversation.id).await?;
     let is_joined = conversation.memory.reaching.person == Person::Joined;
     let body = html! {
         div data-poll={ (url) "/controls" } { (controls(page, conversation).await?) }
@@ -56,16 +58,17 @@ async fn whole(page: &SitePage, conversation: &Conversation, draft: &str) -> Rep
                     div.live tabindex="0" role="group" aria-label="Transcript" data-poll={ (url) "/transcript" } {
                         (latest(page, conversation).await?)
                     }
-                    @if conversation.channel == Channel::Widget {
-                        form.reply method="post" action=(url) {
-                            (page.csrf())
-                            input type="hidden" name="step" value="reply";
-                            input type="hidden" name="id" value=(random_id());
-                            textarea name="text" rows="2" required dir="auto" aria-label="Reply" data-enter-sends
-                                autofocus[is_joined] placeholder="Write to the shopper…" { (draft) }
-                            button.primary { "Send" }
-                        }
-                        p.hint {
+                    form.reply method="post" action=(url) {
+                        (page.csrf())
+                        input type="hidden" name="step" value="reply";
+                        input type="hidden" name="id" value=(random_id());
+                        textarea name="text" rows="2" required dir="auto" aria-label="Reply" data-enter-sends
+                            autofocus[is_joined] placeholder={ "Write to the " (if agent.is_some() { "agent…" } else { "shopper…" }) } { (draft) }
+                        button.primary { "Send" }
+                    }
+                    p.hint {
+                        @if agent.is_some() { "The agent gets your reply with the answer to its next message." }
+                        @else {
                             "Replying takes the conversation over. It goes back to the assistant "
                             (SILENCE / MINUTE) " minutes after your last reply."
                         }
@@ -73,14 +76,16 @@ async fn whole(page: &SitePage, conversation: &Conversation, draft: &str) -> Rep
                 }
             }
             div.stack {
-                @for request in &requests { (request_panel(page, request)) }
+                @if let Some(agent) = &agent { (agent) }
+                @else { @for request in &requests { (request_panel(page, request)) } }
                 div.buttons {
                     a.button href=(page.url(&format!("/conversations/{}", conversation.id))) { "Full transcript and deletion" }
                 }
             }
         }
     };
-    Ok(page.render(requests.first().map_or("A shopper", |request| sender(&request.details)), "", body))
+    let shopper = requests.first().map_or("A shopper", |request| sender(&request.details));
+    Ok(page.render(if agent.is_some() { "An agent" } else { shopper }, "", body))
 }
 
 async fn latest(page: &SitePage, conversation: &Conversation) -> Result<Markup, Problem> {
@@ -124,7 +129,7 @@ async fn controls(page: &SitePage, conversation: &Conversation) -> Result<Markup
 
 fn request_panel(page: &SitePage, request: &Request) -> Markup {
     let title = match request.source {
-        Source::Form => "Asked for a person",
+        Source::Form | Source::Agent => "Asked for a person",
         Source::Lead => "Lead from your page",
     };
     let (details, visited) = (&request.details, &request.page);
@@ -168,7 +173,9 @@ fn read_step(conversation: &Conversation, typed: &Typed) -> anyhow::Result<Step>
     match typed.get("step") {
         "close" => Ok(Step::Close),
         "hand_back" => Ok(Step::HandBack),
-        _ if conversation.channel != Channel::Widget => {
+        step if conversation.channel != Channel::Widget
+            && (step, conversation.channel) != ("reply", Channel::Agent) =>
+        {
             Err(anyhow!("nobody is in a chat here to read a reply"))
         }
         "take_over" => Ok(Step::TakeOver),

@@ -3,11 +3,8 @@
 use serde_json::{Value, json};
 use webnav_muretai::Identity;
 
+use super::{envelope, now, read_json};
 use crate::support::{SITE, TestApp, http};
-
-pub async fn read_json(request: reqwest::RequestBuilder) -> Value {
-    serde_json::from_slice(&request.send().await.unwrap().bytes().await.unwrap()).unwrap()
-}
 
 async fn tool_names(app: &TestApp) -> Vec<String> {
     let tools = read_json(http().get(format!("{}/v1/agent/tools?site={SITE}", app.url))).await;
@@ -17,10 +14,6 @@ async fn tool_names(app: &TestApp) -> Vec<String> {
 async fn call(app: &TestApp, tool: &str, arguments: Value) -> Value {
     let body = json!({ "site": SITE, "tool": tool, "arguments": arguments, "token": "token-1" });
     read_json(http().post(format!("{}/v1/agent/call", app.url)).body(body.to_string())).await
-}
-
-pub async fn envelope(app: &TestApp) -> Value {
-    call(app, "contact_on_muretai", json!({})).await
 }
 
 #[tokio::test]
@@ -35,13 +28,12 @@ async fn the_envelope_names_a_card_that_confirms_its_did() {
     let site = webnav_muretai::Site::parse(card_url).unwrap();
     let fetch = async |url| read_json(http().get(url)).await.to_string();
     let (card, signed) = (fetch(site.card_url()).await, fetch(site.signed_card_url()).await);
-    let now = jiff::Timestamp::now().as_second();
-    let verified = site.verify_card(card.as_bytes(), signed.as_bytes(), now).unwrap();
+    let verified = site.verify_card(card.as_bytes(), signed.as_bytes(), now()).unwrap();
     assert_eq!(envelope["muretai"]["to"], verified.did.to_string());
 
     app.change_settings(json!({ "agents": { "handoff": false } })).await;
     assert!(tool_names(&app).await.is_empty());
-    assert_eq!(self::envelope(&app).await["isError"], true);
+    assert_eq!(super::envelope(&app).await["isError"], true);
     assert_eq!(http().get(card_url).send().await.unwrap().status(), 404);
 }
 

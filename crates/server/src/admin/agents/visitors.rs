@@ -1,0 +1,179 @@
+//! Approving and blocking agents, and the receipts of what they confirmed.
+
+use anyhow::{Result, anyhow};
+use axum::extract::Path;
+use axum::response::IntoResponse;
+use http::header;
+use maud::{Markup, html};
+use serde_json::json;
+use webnav_muretai::Did;
+
+use super::tabs;
+use crate::admin::form::Typed;
+use crate::admin::page::SitePage;
+use crate::admin::paging;
+use crate::admin::parts::{empty, panel, time};
+use crate::admin::problem::{Problem, Reply};
+use crate::agent;
+use crate::agent::quarantine::MAX_STRANGERS;
+use crate::clock::{self, Millis};
+use crate::store::agents::Standing;
+use crate::store::calls::Outcome;
+
+const DECISIONS_SHOWN: i64 = 200;
+
+pub async fn show(page: SitePage, query: Typed) -> Reply {
+    whole(&page, &query).await
+}
+
+async fn whole(page: &SitePage, typed: &Typed) -> Reply {
+    let (store, site_id) = (&page.app.store, &page.site.id);
+    let held = store.held_conversations(site_id).await?.len();
+    let decisions = store.decisions(site_id, DECISIONS_SHOWN).await?;
+    let agents = html! {
+        @if held > 0 {
+            form.notice.info.row method="post" action=(page.url("/agents/delete-held"))
+                data-confirm="Delete every held conversation for good?" {
+                (page.csrf())
+                span {
+                    a href=(page.url("/inbox")) { (held) " held in the inbox" }
+                    @if held >= MAX_STRANGERS { ". That is the limit, so other strangers are turned away." }
+                }
+                button.danger { "Delete all held" }
+            }
+        }
+        @for (did, standing, at) in &decisions {
+            div.stack { p { code { (did) } " " span.muted { (time(*at)) } } (buttons(page, did, Some(*standing), "")) }
+        }
+        form method="post" action=(page.url("/agents/visitors")) {
+            (page.csrf())
+            (typed.input("did", "Decide on any DID").placeholder("did:key:z6Mk…").required())
+            div.buttons {
+                button name="standing" value="approved" { "Approve" }
+                button.danger name="standing" value="blocked" { "Block" }
+            }
+        }
+    };
+    let body = html! {
+        (tabs(page, "/agents/visitors"))
+        (panel("Approved and blocked", "An approved agent talks to the assistant and may confirm orders as a customer.", agents))
+        (receipts(page, typed).await?)
+    };
+    Ok(page.render("Agents", "Who may use the signed channel, and what they confirmed there.", body))
+}
+
+async fn receipts(page: &SitePage, query: &Typed) -> Result<Markup> {
+    let before = paging::cursor(query, Millis::MAX);
+    let mut receipts = page.app.store.receipts(&page.site.id, &before, paging::FETCHED).await?;
+    let links = paging::links(&mut receipts, |it| (it.at, &it.id), &page.url("/agents/visitors"), query, &[]);
+    Ok(html! {
+        h2 { "Receipts" }
+        div.panel {
+            @if receipts.is_empty() {
+                (empty("No receipts yet", "When an agent confirms a write, both signed messages are kept here."))
+            } @else {
+                table.table {
+                    thead { tr { th { "Time" } th { "Tool" } th { "Outcome" } th { "Order" } th { "Agent" } th { span.unseen { "Receipt" } } } }
+                    tbody {
+                        @for receipt in &receipts {
+                            @let (is_ok, outcome) = (receipt.outcome == Outcome::Ok, receipt.outcome.name());
+                            tr {
+                                td { (time(receipt.at)) }
+                                td { code { (receipt.tool) } }
+                                td { span.badge.good[is_ok].warning[!is_ok] { (outcome) } }
+                                td { (receipt.order_id) }
+                                td.wide { a href=(page.url(&format!("/inbox/{}", receipt.conversation_id))) title=(receipt.did) {
+                                    code { "…" (receipt.did[receipt.did.len() - 12..]) }
+                                } }
+                                td { a href=(page.url(&format!("/agents/receipts/{}", receipt.id))) { "Download" } }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+        (links)
+    })
+}
+
+/// `thread` is the conversation to come back to, if any.
+fn buttons(page: &SitePage, did: &str, standing: Option<Standing>, thread: &str) -> Markup {
+    html! {
+        form method="post" action=(page.url("/agents/visitors")) {
+            (page.csrf())
+            input type="hidden" name="did" value=(did);
+            input type="hidden" name="thread" value=(thread);
+            div.buttons {
+                @match standing {
+                    Some(Standing::Approved) => span.badge.good { "Approved" },
+                    Some(Standing::Blocked) => span.badge.bad { "Blocked" },
+                    None => {}
+                }
+                @if standing != Some(Standing::Approved) {
+                    button.primary[standing.is_none()] name="standing" value="approved" { "Approve" }
+                }
+                @if standing != Some(Standing::Blocked) { button.danger name="standing" value="blocked" { "Block" } }
+                @if standing.is_some() { button.quiet name="standing" value="stranger" { "Treat as a stranger" } }
+            }
+        }
+    }
+}
+
+/// For the inbox: who an agent's conversation is with, and the decision about it.
+pub async fn decision_panel(page: &SitePage, conversation_id: &str) -> Result<Option<Markup>> {
+    let Some(agent) = page.app.store.correspondent(conversation_id).await? else { return Ok(None) };
+    let standing = page.app.store.standing(&page.site.id, &agent.did).await?;
+    let (title, lead) = match agent.held {
+        0 => ("Signed agent", "Every message here was signed by this DID."),
+        _ => (
+            "Held for approval",
+            "Its messages were signed by this DID, which anyone can make. Once approved, it may talk to the assistant and order.",
+        ),
+    };
+    Ok(Some(panel(
+        title,
+        lead,
+        html! { code { (agent.did) } (buttons(page, &agent.did, standing, conversation_id)) },
+    )))
+}
+
+pub async fn decide(page: SitePage, typed: Typed) -> Reply {
+    let read = || -> Result<_> {
+        let decision = match typed.get("standing") {
+            "approved" => (Some(Standing::Approved), "Approved. Its next message will be answered."),
+            "blocked" => (Some(Standing::Blocked), "Blocked."),
+            "stranger" => (None, "It is a stranger again."),
+            other => return Err(anyhow!("there is no standing named {other:?}")),
+        };
+        Ok((Did::parse(typed.get("did"))?.to_string(), decision))
+    };
+    let (did, (standing, done)) = match read() {
+        Ok(read) => read,
+        Err(cause) => return whole(&page.refused(&cause), &typed).await,
+    };
+    let conversation_id = agent::conversation_id(&page.app, &page.site, &did);
+    page.app.store.decide(&page.site.id, &did, standing, clock::now()).await?;
+    page.app.store.mark_read(&conversation_id).await?;
+    let back = match typed.get("thread") == conversation_id {
+        true => format!("/inbox/{conversation_id}"),
+        false => "/agents/visitors".to_owned(),
+    };
+    Ok(page.done(&page.url(&back), done))
+}
+
+pub async fn delete_held(page: SitePage) -> Reply {
+    for conversation_id in page.app.store.held_conversations(&page.site.id).await? {
+        page.app.store.forget_conversation(&conversation_id).await?;
+    }
+    Ok(page.done(&page.url("/agents/visitors"), "Deleted."))
+}
+
+pub async fn receipt(page: SitePage, Path((_, id)): Path<(String, String)>) -> Reply {
+    let messages = page.app.store.signed_messages(&page.site.id, &id).await?;
+    let [offer, confirmation] = messages.ok_or(Problem::not_found("receipt"))?;
+    let headers = [
+        (header::CONTENT_TYPE, "application/json"),
+        (header::CONTENT_DISPOSITION, r#"attachment; filename="receipt.json""#),
+    ];
+    Ok((headers, format!("{:#}\n", json!({ "offer": offer, "confirmation": confirmation }))).into_response())
+}

@@ -1,0 +1,79 @@
+//! `message/send`: every check in order, and then who may be heard.
+
+use anyhow::Result;
+use axum::Json;
+use axum::extract::State;
+use axum::extract::rejection::BytesRejection;
+use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
+use http::StatusCode;
+use webnav_muretai::{Answer, Knock, REPLAY_WINDOW_SECONDS, Refusal};
+
+use super::routes::Entrance;
+use super::settings::DmPolicy;
+use super::visitor::Visitor;
+use super::{quarantine, seconds, talk};
+use crate::app::App;
+use crate::clock::{self, Millis, SECOND};
+use crate::store::agents::Standing;
+use crate::store::door::{Admission, Lane};
+
+/// A DID costs nothing, so the limits cover the whole site. Strangers have their own, so that they cannot
+/// shut approved agents out.
+const STRANGERS: Lane = Lane { name: "strangers", per_minute: 60 };
+const APPROVED: Lane = Lane { name: "approved", per_minute: 600 };
+const UNLIMITED: Lane = Lane { name: "unlimited", per_minute: i64::MAX };
+/// Through the end of the window's last second.
+const REMEMBER_FOR: Millis = (REPLAY_WINDOW_SECONDS as Millis + 1) * SECOND;
+
+pub(super) async fn knock(
+    State(app): State<App>,
+    Entrance { site, door_url }: Entrance,
+    body: Result<Bytes, BytesRejection>,
+) -> Response {
+    let checked = match body {
+        Ok(body) => Knock::check(&body, site.hosted.identity.did(), &door_url, seconds()),
+        Err(unread) if unread.status() == StatusCode::PAYLOAD_TOO_LARGE => Err(Refusal::body_too_large()),
+        Err(unread) => return unread.into_response(),
+    };
+    let knock = match checked {
+        Ok(knock) => knock,
+        Err(refusal) => return refuse(refusal),
+    };
+    let internal_error = knock.internal_error();
+    match admit(Visitor::new(app, site, knock)).await {
+        Ok(Ok(answer)) => Json(answer.body).into_response(),
+        Ok(Err(refusal)) => refuse(refusal),
+        Err(error) => {
+            tracing::error!("cannot answer an agent: {error:#}");
+            refuse(internal_error)
+        }
+    }
+}
+
+fn refuse(refusal: Refusal) -> Response {
+    (StatusCode::from_u16(refusal.status).expect("a refusal has a status"), Json(refusal.body))
+        .into_response()
+}
+
+async fn admit(visitor: Visitor) -> Result<Result<Answer, Refusal>> {
+    let Visitor { app, site, knock, did, .. } = &visitor;
+    let standing = app.store.standing(&site.id, did).await?;
+    let lane = match standing {
+        _ if !app.config.rate_limits => UNLIMITED,
+        Some(Standing::Approved) => APPROVED,
+        _ => STRANGERS,
+    };
+    // With the sender in the key, nobody can use up the ids of a client that counts from one.
+    let key = app.keys.hash("agent message", &[&site.id, did, &knock.message.message_id]);
+    match app.store.admit_message(&site.id, &key, &lane, clock::now(), REMEMBER_FOR).await? {
+        Admission::Replayed => return Ok(Err(knock.replayed())),
+        Admission::OverRate => return Ok(Err(knock.rate_limited())),
+        Admission::Admitted => {}
+    }
+    Ok(Ok(match (standing, site.settings.agents.dm_policy) {
+        (Some(Standing::Blocked), _) => visitor.answer("The shop does not accept messages from your DID."),
+        (None, DmPolicy::Quarantine) => quarantine::hold(&visitor).await?,
+        (Some(Standing::Approved), _) | (None, DmPolicy::Open) => talk::answer(visitor).await?,
+    }))
+}

@@ -1,0 +1,97 @@
+//! Strangers: held, answered by the merchant, approved or blocked.
+
+use serde_json::json;
+
+use super::{Agent, assert_says};
+use crate::support::{Merchant, Says, TestApp};
+
+async fn thread(merchant: &mut Merchant) -> String {
+    let list = merchant.get("/inbox").await;
+    let threads = list.between("threads\">", "</ul>");
+    format!("/inbox/{}", threads.split_once("/inbox/").unwrap().1.split_once('"').unwrap().0)
+}
+
+#[tokio::test]
+async fn a_stranger_is_held_and_costs_no_model_call_and_no_tool() {
+    let app = TestApp::with_model().await;
+    let (agent, mut merchant) = (Agent::new(&app, 1).await, app.merchant().await);
+    assert_says(&agent.say("Do you sell <b>mugs</b>?").await, "held");
+    assert_says(&agent.call("query_order", json!({ "order_id": "SO-1" })).await, "held");
+    assert!(app.model.requests().is_empty());
+    assert!(app.sql("SELECT tool FROM calls").await.is_empty());
+    assert!(app.shop.calls("query_order").is_empty());
+
+    merchant.get("/inbox").await.says("Held agent").says(&agent.did()).says("&lt;b&gt;mugs");
+    let thread = thread(&mut merchant).await;
+    merchant.get(&thread).await.says("Held for approval").says("SO-1");
+    agent.is("approved", &mut merchant).await;
+    merchant.get("/inbox").await.lacks("Held agent");
+
+    app.model.will([Says::Text("We do.")]);
+    assert_says(&agent.say("Well?").await, "We do.");
+    assert_says(&app.model.requests()[0].to_string(), "<b>mugs");
+    assert!(app.shop.calls("query_order").is_empty());
+}
+
+#[tokio::test]
+async fn the_merchants_reply_comes_once_with_the_next_answer_to_that_did() {
+    let app = TestApp::with_model().await;
+    let (agent, mut merchant) = (Agent::new(&app, 1).await, app.merchant().await);
+    agent.say("Hello").await;
+    let thread = thread(&mut merchant).await;
+    merchant.post(&thread, &[("step", "reply"), ("id", "1"), ("text", "Who are you?")]).await;
+    assert!(!agent.with_key(2).say("Hello").await.contains("Who are you?"));
+    let reply = agent.say("Anyone?").await;
+    assert_says(&reply, "Who are you?");
+    assert_says(&reply, "held");
+
+    merchant.post(&thread, &[("step", "reply"), ("id", "2"), ("text", "Welcome.")]).await;
+    agent.is("approved", &mut merchant).await;
+    assert!(agent.say("Thanks").await.starts_with("The shop's staff wrote: Welcome.\n\nDone."));
+    assert!(agent.say("Bye").await.starts_with("Done."));
+}
+
+#[tokio::test]
+async fn an_open_door_answers_strangers_but_not_a_blocked_did() {
+    let app = TestApp::with_model().await;
+    app.change_settings(json!({ "agents": { "dm_policy": "open" } })).await;
+    let (agent, mut merchant) = (Agent::new(&app, 1).await, app.merchant().await);
+    assert_says(&agent.say("Hello").await, "Done.");
+    agent.is("blocked", &mut merchant).await;
+    assert_says(&agent.say("Unwanted").await, "does not accept");
+    assert_eq!(app.model.requests().len(), 1);
+    assert!(!app.sql("SELECT body FROM entries").await.concat().contains("Unwanted"));
+    agent.is("stranger", &mut merchant).await;
+    assert_says(&agent.say("Hello").await, "Done.");
+}
+
+#[tokio::test]
+async fn held_messages_are_bounded_and_the_sender_is_told() {
+    let app = TestApp::new().await;
+    let (agent, mut merchant) = (Agent::new(&app, 0).await, app.merchant().await);
+    assert_says(&agent.say(&"x".repeat(4001)).await, "not kept");
+    for _ in 0..5 {
+        assert_says(&agent.say("Hello").await, "Your message is held");
+    }
+    assert_says(&agent.say("Hello").await, "not kept");
+    for seed in 1..200 {
+        assert_says(&agent.with_key(seed).say("Hello").await, "Your message is held");
+    }
+    assert_says(&agent.with_key(200).say("Hello").await, "not kept");
+    assert_eq!(app.sql("SELECT body FROM entries").await.len(), 204);
+
+    agent.is("approved", &mut merchant).await;
+    merchant.get("/agents/visitors").await.says("199 held");
+    merchant.post("/agents/delete-held", &[]).await;
+    assert_eq!(app.sql("SELECT did FROM correspondents").await, [agent.did()]);
+    assert_says(&agent.with_key(200).say("Hello").await, "Your message is held");
+}
+
+#[tokio::test]
+async fn an_agent_that_asks_for_a_person_reaches_the_inbox() {
+    let app = TestApp::new().await;
+    let mut merchant = app.merchant().await;
+    let agent = Agent::approved(&app, &mut merchant, 1).await;
+    assert_says(&agent.say("Can I talk to a human?").await, "in the inbox");
+    merchant.get("/inbox").await.says("Can I talk to a human?").says("Unread").lacks("Held agent");
+}
