@@ -1,0 +1,38 @@
+// muretai's own code as the judge: its site checker, and a visitor that signs and verifies with it.
+import { execFile } from "node:child_process";
+import { createRequire } from "node:module";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { expect } from "@playwright/test";
+
+const root = pathToFileURL(createRequire(import.meta.url).resolve("@muretai/agent-site-checker/package.json"));
+export const seam = await import(new URL("src/seam.mjs", root));
+
+/** The checker's report. Without `--no-dns` it would ask an outside resolver. */
+export function checkSite(url) {
+  const words = [fileURLToPath(new URL("bin/agent-site-checker.mjs", root)), "--allow-private", "--no-dns", "--json", url];
+  return new Promise((resolve) => execFile(process.execPath, words, (_, printed) => resolve(printed))).then(JSON.parse);
+}
+
+/** Trusts only the signed card on the shop's origin, and checks the signature of every reply. */
+export async function visitor(shop) {
+  const card = seam.verifyCardEnvelope(await (await fetch(shop + seam.AGENT_CARD_SIG_PATH)).json());
+  expect(new URL(card.url).origin).toBe(shop);
+  const seed = seam.newSeedHex();
+  const [from, contextId] = [seam.didFromSeedHex(seed), seam.newId()];
+  return {
+    did: from,
+    async say(text) {
+      const [messageId, timestamp, to] = [seam.newId(), Math.floor(Date.now() / 1000), card.did];
+      const sig = seam.signEnvelope(seed, { contextId, from, messageId, text, timestamp, to });
+      const parts = [{ kind: "text", text }];
+      const message = { kind: "message", role: "user", messageId, contextId, parts, metadata: { from, to, timestamp, sig } };
+      const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "message/send", params: { message } });
+      const { result, error } = await (await fetch(card.url, { method: "POST", body })).json();
+      expect(error).toBeUndefined();
+      const reply = { ...result.metadata, contextId: result.contextId, messageId: result.messageId, text: result.parts[0].text };
+      expect(seam.verifyEnvelope(reply, { recipientDid: from })).toBe(true);
+      expect(reply).toMatchObject({ from: card.did, contextId, replyTo: messageId });
+      return reply.text;
+    },
+  };
+}
