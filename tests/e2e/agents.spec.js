@@ -18,7 +18,8 @@ const press = (page, name) => page.getByRole("button", { name, exact: true }).cl
 async function expectVerifiedDoor(shop) {
   const report = await checkSite(shop);
   expect(report.rows.filter(({ level }) => level == "FAIL")).toEqual([]);
-  expect(report.verification.state).toBe("verified");
+  expect(report.verdict).toContain("door: present, and verified");
+  expect(report.verification).toMatchObject({ door: { reached: "door-answered" }, refusal: { state: "teaches" } });
   return report;
 }
 
