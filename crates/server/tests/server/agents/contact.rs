@@ -27,7 +27,7 @@ async fn contact_sends_nothing_for_an_envelope_or_a_card_that_does_not_hold() {
     let (ours, other) = (&real["muretai"]["to"], json!(Identity::from_seed([9; 32]).did()));
     let grant =
         |did, exp: i64| json!({ "typ": "contact-grant", "did": did, "uses": 1, "exp": exp, "sig": "c2ln" });
-    let file = app.data_dir().join("envelope.json");
+    let file = tempfile::NamedTempFile::new().unwrap().into_temp_path();
     let contact = async |address: &str, member: &str, value| {
         let mut envelope = real.clone();
         envelope["muretai"][member] = value;
