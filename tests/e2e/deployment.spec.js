@@ -1,7 +1,8 @@
-import { readFile } from "node:fs/promises";
-import { expect, running, test } from "./support/fixtures.js";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { expect, test } from "./support/fixtures.js";
 import { freePort, gate } from "./support/http.js";
-import { startNginx } from "./support/nginx.js";
 
 const CONTACT = "mailto:help@shop.example";
 
@@ -117,9 +118,16 @@ test("files are compressed, and cached for good only under their own version", a
   expect((await get("/widget.js", { "accept-encoding": "gzip", "if-none-match": loader.headers().etag })).status()).toBe(304);
 });
 
-test("a reply streams through nginx with its default settings", async ({ visit, chat, model, webnav }, info) => {
-  const port = await freePort();
-  await running(startNginx(info.outputPath("nginx"), port, `location / { proxy_pass ${webnav.url}; }`), async () => {
+test("a reply streams through nginx with its default settings", async ({ visit, chat, model, webnav, request }, info) => {
+  const [folder, port] = [info.outputPath("nginx"), await freePort()];
+  const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((name) => `${name}_temp_path ${name};`);
+  const server = `server { listen 127.0.0.1:${port}; location / { proxy_pass ${webnav.url}; } }`;
+  await mkdir(folder, { recursive: true });
+  await writeFile(`${folder}/conf`, `daemon off; master_process off; pid pid; events {} http { access_log off; ${temporary.join("")} ${server} }`);
+  const nginx = spawn("nginx", ["-p", folder, "-c", "conf", "-e", "stderr"], { env: { PATH: `${process.env.PATH}:/usr/sbin` } });
+  try {
+    await once(nginx, "spawn");
+    await expect(() => request.get(`http://127.0.0.1:${port}/widget.js`)).toPass();
     const rest = gate();
     model.reply("Early words, ", rest, "late words.");
     await visit({ server: `http://127.0.0.1:${port}` });
@@ -128,5 +136,7 @@ test("a reply streams through nginx with its default settings", async ({ visit, 
     await expect(chat.log).toContainText("Early words,");
     rest.open();
     await expect(chat.log).toContainText("late words.");
-  });
+  } finally {
+    nginx.kill();
+  }
 });

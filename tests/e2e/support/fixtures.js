@@ -10,11 +10,8 @@ export { expect };
 
 export async function running(started, use) {
   const service = await started;
-  try {
-    await use(service);
-  } finally {
-    await service.stop();
-  }
+  await use(service);
+  await service.stop();
 }
 
 const perWorker = (fixture) => [fixture, { scope: "worker" }];
