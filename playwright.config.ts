@@ -4,7 +4,8 @@ import { defineConfig } from "@playwright/test";
 // The system's own Chromium, where there is one. Firefox is driven through geckodriver.
 const search = "command -v chromium || command -v chromium-browser || command -v google-chrome || true";
 const chromium = {
-  executablePath: process.env.CHROMIUM ?? (execFileSync("sh", ["-c", search], { encoding: "utf8" }).trim() || undefined),
+  executablePath:
+    process.env.CHROMIUM ?? (execFileSync("sh", ["-c", search], { encoding: "utf8" }).trim() || undefined),
   chromiumSandbox: process.getuid?.() !== 0,
 };
 

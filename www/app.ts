@@ -4,6 +4,7 @@ import type { Start } from "./shell.d.ts";
 import cards from "./styles/cards.css";
 import carousel from "./styles/carousel.css";
 import dock from "./styles/dock.css";
+import inputs from "./styles/inputs.css";
 import panel from "./styles/panel.css";
 import preferences from "./styles/preferences.css";
 import transcript from "./styles/transcript.css";
@@ -31,7 +32,7 @@ export const start: Start = async (module, shell) => {
   }
 
   const sheet = new CSSStyleSheet();
-  sheet.replaceSync(panel + transcript + cards + carousel + dock + preferences);
+  sheet.replaceSync(panel + transcript + cards + inputs + carousel + dock + preferences);
   shell.shadow.adoptedStyleSheets = [shell.shadow.adoptedStyleSheets[0]!, sheet];
   const app = wasm.start(exports, shell);
   // After the wasm's own listener, which hangs up.

@@ -6,6 +6,7 @@ import type { Profile } from "./shell.d.ts";
 declare const WEBNAV_LOOK: Profile;
 
 // A module script has no `currentScript`.
-const tag = (document.currentScript ?? document.querySelector("script[src*='/widget.js']")) as HTMLScriptElement;
+const tag = (document.currentScript ??
+  document.querySelector("script[src*='/widget.js']")) as HTMLScriptElement;
 
 mountWidget({ server: new URL(".", tag.src).href, ...tag.dataset }, WEBNAV_LOOK);

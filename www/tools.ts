@@ -14,7 +14,10 @@ interface AgentTool {
 }
 
 export async function offer(context: ModelContext, server: string, signal: AbortSignal, token: () => string) {
-  const tools: AgentTool[] = await fetch(`${server}/v1/agent/tools?site=${encodeURIComponent(location.origin)}`, { signal })
+  const tools: AgentTool[] = await fetch(
+    `${server}/v1/agent/tools?site=${encodeURIComponent(location.origin)}`,
+    { signal },
+  )
     .then((response) => (response.ok ? response.json() : []))
     .catch(() => []);
 
@@ -31,7 +34,10 @@ export async function offer(context: ModelContext, server: string, signal: Abort
       // Older versions ignore the signal. Going first, this leaves it nothing to do in those that have both.
       let ours = false;
       signal.addEventListener("abort", () => ours && context.unregisterTool?.(name));
-      await context.registerTool({ name, description, inputSchema: JSON.parse(input_schema), execute }, { signal });
+      await context.registerTool(
+        { name, description, inputSchema: JSON.parse(input_schema), execute },
+        { signal },
+      );
       ours = true;
     } catch {
       // The page has a tool of that name, and keeps it.

@@ -49,7 +49,9 @@ function publish(name, content) {
  * @param {number} most
  */
 function judge(what, bytes, most) {
-  console.log(`${what.padEnd(24)}${String(bytes).padStart(7)} of at most ${most}${bytes > most ? ": TOO LARGE" : ""}`);
+  console.log(
+    `${what.padEnd(24)}${String(bytes).padStart(7)} of at most ${most}${bytes > most ? ": TOO LARGE" : ""}`,
+  );
   if (bytes > most) process.exitCode = 1;
 }
 

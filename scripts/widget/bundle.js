@@ -43,7 +43,11 @@ export async function bundle(entry, { constants, glue }) {
           onResolve({ filter: /^webnav:glue$/ }, ({ path }) => ({ path, namespace: "glue" }));
           onLoad({ filter: /^/, namespace: "glue" }, () => ({ contents: glue }));
           onLoad({ filter: /\.css$/ }, async ({ path }) => {
-            const css = await transform(readFileSync(path), { loader: "css", minify: true, target: BROWSERS });
+            const css = await transform(readFileSync(path), {
+              loader: "css",
+              minify: true,
+              target: BROWSERS,
+            });
             return { contents: css.code.trim().replace(/(?<=[:,]) /g, ""), loader: "text" };
           });
         },

@@ -50,16 +50,11 @@ pub fn card(card: &Card, place: Place) -> El {
         Tone::Warning => ("warning", ALERT),
         Tone::Error => ("error", ALERT),
     };
-    // In a form, Enter in an input presses the primary button.
-    let root = part(if card.inputs.is_empty() { "div" } else { "form" }, "card")
+    let root = part("div", "card")
         .attr("data-tone", tone)
         .attr("role", "group")
-        .attr("aria-label", &card.title);
-    if !card.inputs.is_empty() {
-        root.flag("novalidate", true);
-        root.clone().on("submit", |event| event.prevent_default());
-    }
-    root.maybe(heading(card, outline))
+        .attr("aria-label", &card.title)
+        .maybe(heading(card, outline))
         .maybe(each("ul", "lines", &card.lines, &|line| lists::line(line, place)))
         .maybe(card.total.as_ref().map(|total| el("dl", "total").child(lists::field(total))))
         .maybe(each("dl", "fields", &card.fields, &lists::field))
@@ -70,7 +65,12 @@ pub fn card(card: &Card, place: Place) -> El {
         .maybe(each("div", "cautions", &card.cautions, &|text| {
             el("div", "caution").child(icon(ALERT)).maybe(words("p", "", text))
         }))
-        .maybe(each("div", "buttons", &card.buttons, &|button| button::button(button, place, Press::Once)))
+        .maybe(each("div", "buttons", &card.buttons, &|button| button::button(button, place, Press::Once)));
+    if card.inputs.is_empty() {
+        return root;
+    }
+    // In a form, Enter in an input presses the primary button.
+    el("form", "").attr("novalidate", "novalidate").on("submit", |event| event.prevent_default()).child(root)
 }
 
 fn heading(card: &Card, outline: &str) -> Option<El> {

@@ -6,14 +6,25 @@ async function expectAccessible(page, state) {
   await page.evaluate(`if (!window.axe) { ${axe.source} }`);
   const options = { rules: { "target-size": { enabled: true } }, resultTypes: ["violations"] };
   const { violations } = await page.evaluate((options) => window.axe.run("webnav-widget", options), options);
-  expect(violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)), state).toEqual([]);
+  expect(
+    violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
+    state,
+  ).toEqual([]);
 }
 
 for (const [colorScheme, width] of [
   ["light", 1000],
   ["dark", 390],
 ]) {
-  test(`axe finds nothing in any state: ${colorScheme}, ${width} px`, async ({ visit, page, chat, show, model, site, logged }) => {
+  test(`axe finds nothing in any state: ${colorScheme}, ${width} px`, async ({
+    visit,
+    page,
+    chat,
+    show,
+    model,
+    site,
+    logged,
+  }) => {
     logged.allow(/Failed to load resource/, /did not answer/);
     const check = (state) => expectAccessible(page, state);
     await page.setViewportSize({ width, height: 1600 });
@@ -28,7 +39,10 @@ for (const [colorScheme, width] of [
     await check("failed to load");
     await page.unrouteAll();
 
-    model.reply("# Sizes\n\n- [Guide](https://other.example) `M`\n\n> Quote\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\nMore", gate());
+    model.reply(
+      "# Sizes\n\n- [Guide](https://other.example) `M`\n\n> Quote\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\nMore",
+      gate(),
+    );
     await chat.type("Sizes?");
     await expect(chat.log).toContainText("More");
     await chat.widget.getByLabel("More options").click();
@@ -39,9 +53,18 @@ for (const [colorScheme, width] of [
       subtitle: "At once",
       fields: [{ label: "Carrier", value: "Post" }],
       items: [{ title: "Packed", time: "Monday" }],
-      products: ["Mug", "Lamp", "Rug"].map((name) => ({ name, price: 3, image: "/a.svg", url: "/p", specs: ["Blue"] })),
+      products: ["Mug", "Lamp", "Rug"].map((name) => ({
+        name,
+        price: 3,
+        image: "/a.svg",
+        url: "/p",
+        specs: ["Blue"],
+      })),
       options: [{ label: "Card", value: 1, hint: "Quick" }],
-      buttons: [{ label: "Pay", url: "https://pay.example" }, { label: "Later", url: "/", style: "secondary" }],
+      buttons: [
+        { label: "Pay", url: "https://pay.example" },
+        { label: "Later", url: "/", style: "secondary" },
+      ],
     });
     await show(undefined, { ok: false, error_code: "SOLD_OUT", message: "None left." });
     await chat.choose("My balance");
@@ -138,7 +161,8 @@ test("a reply is announced once, when it is complete", async ({ visit, page, cha
   await chat.open();
   await chat.widget.getByRole("status").evaluate((region) => {
     window.announced = [];
-    const hear = (changes) => changes.forEach(({ addedNodes }) => addedNodes.forEach((line) => announced.push(line.textContent)));
+    const hear = (changes) =>
+      changes.forEach(({ addedNodes }) => addedNodes.forEach((line) => announced.push(line.textContent)));
     new MutationObserver(hear).observe(region, { childList: true });
   });
   await chat.type("Hello");

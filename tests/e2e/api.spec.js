@@ -1,4 +1,5 @@
 import { expect, test } from "./support/fixtures.js";
+import { gate } from "./support/http.js";
 
 test("the page hears of opening, messages and closing, but not of history", async ({ visit, page, chat }) => {
   await visit();
@@ -7,7 +8,10 @@ test("the page hears of opening, messages and closing, but not of history", asyn
   await expect(chat.messages.last()).toHaveText("Noted.");
   await chat.idle();
   await page.evaluate(() => WebnavWidget.close());
-  const [hello, noted] = [{ speaker: "shopper", text: "Hello" }, { speaker: "assistant", text: "Noted." }];
+  const [hello, noted] = [
+    { speaker: "shopper", text: "Hello" },
+    { speaker: "assistant", text: "Noted." },
+  ];
   expect(await events()).toEqual([["ready"], ["open"], ["message", hello], ["message", noted], ["close"]]);
 
   await page.reload();
@@ -19,14 +23,53 @@ test("the page hears of opening, messages and closing, but not of history", asyn
   await expect(chat.messages).toHaveCount(1);
 });
 
-test("captureLead resolves when the server has the lead, and rejects with the reason", async ({ visit, page, chat, logged }) => {
+test("captureLead resolves when the server has the lead, and rejects with the reason", async ({
+  visit,
+  page,
+  chat,
+  logged,
+}) => {
   logged.allow(/status of 400/, /^Webnav: /);
   await visit();
   const posted = page.waitForRequest("**/v1/lead");
-  await page.evaluate(() => WebnavWidget.captureLead({ name: "Ann", email: "ann@example.com", message: "Call me" }));
-  expect(JSON.parse((await posted).postData())).toMatchObject({ name: "Ann", email: "ann@example.com", message: "Call me" });
+  await page.evaluate(() =>
+    WebnavWidget.captureLead({ name: "Ann", email: "ann@example.com", message: "Call me" }),
+  );
+  expect(JSON.parse((await posted).postData())).toMatchObject({
+    name: "Ann",
+    email: "ann@example.com",
+    message: "Call me",
+  });
   await expect(chat.panel).toBeHidden();
   await expect(page.evaluate(() => WebnavWidget.captureLead({}))).rejects.toThrow(/mail/);
+});
+
+test("a reply that arrives while the panel is closed marks the launcher", async ({ visit, chat, model }) => {
+  const reply = gate();
+  model.reply(reply, "Later.");
+  await visit();
+  await chat.open();
+  await chat.type("Hello");
+  await chat.button("Close chat").click();
+  await expect(chat.launcher).not.toHaveAttribute("data-unread");
+  reply.open();
+  await expect(chat.launcher).toHaveAttribute("data-unread");
+  await chat.open();
+  await expect(chat.launcher).not.toHaveAttribute("data-unread");
+});
+
+test("suggestions fold into one row once the conversation begins, and unfold on request", async ({
+  visit,
+  chat,
+}) => {
+  const last = chat.widget.locator("[part=menu] button").last();
+  await visit();
+  await chat.open();
+  await expect(last).toBeInViewport();
+  await chat.say("Hello");
+  await expect(last).not.toBeInViewport();
+  await chat.button("All suggestions").click();
+  await expect(last).toBeInViewport();
 });
 
 test("an inline widget fills its target and cannot be closed", async ({ visit, page, chat }) => {
@@ -48,9 +91,18 @@ test("a full-screen widget covers the page and keeps the focus", async ({ visit,
 
 test("the site's brand is shown, and the page can restyle it", async ({ visit, page, chat, site }) => {
   const strings = { en: { "widget.placeholder": "Ask Mo" } };
-  await site.set({ name: "Mo's", logo: "/logo.svg", greeting: "Welcome in.", starters: ["Opening hours?"], theme: "dark", strings });
+  await site.set({
+    name: "Mo's",
+    logo: "/logo.svg",
+    greeting: "Welcome in.",
+    starters: ["Opening hours?"],
+    theme: "dark",
+    strings,
+  });
   await visit();
-  await page.addStyleTag({ content: "webnav-widget { --webnav-accent: #010203 } webnav-widget::part(title) { font-size: 21px }" });
+  await page.addStyleTag({
+    content: "webnav-widget { --webnav-accent: #010203 } webnav-widget::part(title) { font-size: 21px }",
+  });
   await expect(chat.launcher).toHaveCSS("background-color", "rgb(1, 2, 3)");
   await chat.open();
   await expect(chat.panel).toHaveAccessibleName("Mo's");

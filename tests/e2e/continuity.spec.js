@@ -4,7 +4,12 @@ import { gate } from "./support/http.js";
 const ORDER = { tool: "create_order", arguments: { items: [{ sku: "MUG", quantity: 2 }] } };
 const BROKEN_CONNECTION = /Failed to load resource: net::ERR_/;
 
-test("transcript, draft and open state survive a link, a reload and a second tab", async ({ visit, chat, page, newTab }) => {
+test("transcript, draft and open state survive a link, a reload and a second tab", async ({
+  visit,
+  chat,
+  page,
+  newTab,
+}) => {
   await visit();
   await chat.open();
   await chat.say("Hello");
@@ -26,7 +31,13 @@ test("transcript, draft and open state survive a link, a reload and a second tab
   await expect(chat.panel).toBeHidden();
 });
 
-test("a reply that is on its way completes after a reload and in a second tab", async ({ visit, chat, page, newTab, model }) => {
+test("a reply that is on its way completes after a reload and in a second tab", async ({
+  visit,
+  chat,
+  page,
+  newTab,
+  model,
+}) => {
   const rest = gate();
   model.reply("First half, ", rest, "second half.");
   await visit();
@@ -37,7 +48,8 @@ test("a reply that is on its way completes after a reload and in a second tab", 
   const tabs = [chat, await newTab()];
   for (const tab of tabs) await expect(tab.log).toContainText("First half,");
   rest.open();
-  for (const tab of tabs) await expect(tab.messages).toHaveText([/help/, /Tell me/, "First half, second half."]);
+  for (const tab of tabs)
+    await expect(tab.messages).toHaveText([/help/, /Tell me/, "First half, second half."]);
 });
 
 test("a card confirmed in one tab settles in the other", async ({ visit, chat, newTab, model, merchant }) => {
@@ -54,7 +66,13 @@ test("a card confirmed in one tab settles in the other", async ({ visit, chat, n
   expect(await events()).toEqual([["action", { tool: "create_order", orderId: "A-1" }]]);
 });
 
-test("a connection that drops mid-reply resumes with nothing lost or doubled", async ({ visit, chat, relay, model, logged }) => {
+test("a connection that drops mid-reply resumes with nothing lost or doubled", async ({
+  visit,
+  chat,
+  relay,
+  model,
+  logged,
+}) => {
   logged.allow(BROKEN_CONNECTION);
   const [middle, end] = [gate(), gate()];
   model.reply("One ", middle, "two ", end, "three.");
@@ -71,7 +89,13 @@ test("a connection that drops mid-reply resumes with nothing lost or doubled", a
   expect(model.requests).toHaveLength(1);
 });
 
-test("a phone that comes back from another app leaves its dead connection", async ({ visit, chat, page, relay, model }) => {
+test("a phone that comes back from another app leaves its dead connection", async ({
+  visit,
+  chat,
+  page,
+  relay,
+  model,
+}) => {
   const rest = gate();
   model.reply("Before ", rest, "and after.");
   let frozen;
@@ -90,7 +114,13 @@ test("a phone that comes back from another app leaves its dead connection", asyn
   await expect(chat.messages.last()).toHaveText("Before and after.");
 });
 
-test("a first message whose answer was lost is resent and counts once", async ({ visit, chat, relay, model, logged }) => {
+test("a first message whose answer was lost is resent and counts once", async ({
+  visit,
+  chat,
+  relay,
+  model,
+  logged,
+}) => {
   logged.allow(BROKEN_CONNECTION);
   let lost = 0;
   relay.meddle = (request, response, pass) => {
@@ -106,7 +136,13 @@ test("a first message whose answer was lost is resent and counts once", async ({
   expect([lost, model.requests.length]).toEqual([2, 1]);
 });
 
-test("a message that could not be sent waits for Retry, and outlives the page", async ({ visit, chat, page, relay, logged }) => {
+test("a message that could not be sent waits for Retry, and outlives the page", async ({
+  visit,
+  chat,
+  page,
+  relay,
+  logged,
+}) => {
   logged.allow(BROKEN_CONNECTION, /Webnav: .* did not answer/);
   const cutOff = (request, response) => request.url == "/v1/chat" && response.destroy();
   await visit({ server: relay.url });
@@ -129,7 +165,14 @@ test("a message that could not be sent waits for Retry, and outlives the page", 
   await expect(chat.messages).toHaveText([/help/, /Anyone there/, "Noted.", /Still there/, "Noted."]);
 });
 
-test("a message sent while another tab's turn runs follows it", async ({ visit, chat, newTab, model, page, logged }) => {
+test("a message sent while another tab's turn runs follows it", async ({
+  visit,
+  chat,
+  newTab,
+  model,
+  page,
+  logged,
+}) => {
   logged.allow(/status of 409/);
   const rest = gate();
   // This tab does not hear of the other's turn, so the server has to turn it away.
@@ -144,7 +187,15 @@ test("a message sent while another tab's turn runs follows it", async ({ visit, 
   await chat.type("Third");
   await expect(chat.log).toContainText("Slow");
   rest.open();
-  await expect(chat.messages).toHaveText([/help/, /First/, "Noted.", /Second/, "Slow reply.", /Third/, "Noted."]);
+  await expect(chat.messages).toHaveText([
+    /help/,
+    /First/,
+    "Noted.",
+    /Second/,
+    "Slow reply.",
+    /Third/,
+    "Noted.",
+  ]);
 });
 
 test("Stop ends a reply and Retry asks again", async ({ visit, chat, model }) => {
@@ -198,7 +249,9 @@ test("a message that is too long goes back to the text box", async ({ visit, cha
 
 test("a long conversation is restored whole, with its end in view", async ({ visit, chat, page }) => {
   await visit();
-  await page.evaluate(() => [...Array(40).keys()].forEach((number) => WebnavWidget.send(`Question ${number}.`)));
+  await page.evaluate(() =>
+    [...Array(40).keys()].forEach((number) => WebnavWidget.send(`Question ${number}.`)),
+  );
   await expect(chat.log.locator(".entries > *")).toHaveCount(80, { timeout: 60_000 });
   await page.reload();
   await expect(chat.log.locator(".entries > *")).toHaveCount(80);

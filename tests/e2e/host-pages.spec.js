@@ -1,7 +1,13 @@
 import { expect, test } from "./support/fixtures.js";
 import { gate } from "./support/http.js";
 
-test("until something is clicked there is one request, no cookie and no storage", async ({ visit, page, chat, site, webnav }) => {
+test("until something is clicked there is one request, no cookie and no storage", async ({
+  visit,
+  page,
+  chat,
+  site,
+  webnav,
+}) => {
   const requests = [];
   page.on("request", (request) => request.url().startsWith(webnav.url) && requests.push(request));
   await site.set({ logo: "/logo.svg", accent: "#aa0000", contact_url: "mailto:help@shop.example" });
@@ -14,28 +20,52 @@ test("until something is clicked there is one request, no cookie and no storage"
   await expect(page.locator("img")).toHaveCount(0);
 });
 
-test("a page's resets do not change the widget, and its styles do not leak", async ({ visit, page, chat, show }) => {
+test("a page's resets do not change the widget, and its styles do not leak", async ({
+  visit,
+  page,
+  chat,
+  show,
+}) => {
   const look = async (host) => {
     await visit({ host });
     await page.evaluate(() => WebnavWidget.open());
     await expect(chat.card("Parcel")).toBeVisible();
     return chat.widget.locator(".root *").evaluateAll((all) =>
       all.map((element) => {
-        const { color, font, backgroundColor, letterSpacing, textTransform, direction } = getComputedStyle(element);
+        const { color, font, backgroundColor, letterSpacing, textTransform, direction } =
+          getComputedStyle(element);
         const { x, y, width, height } = element.getBoundingClientRect();
-        return [element.className, x, y, width, height, color, font, backgroundColor, letterSpacing, textTransform, direction].join();
+        return [
+          element.className,
+          x,
+          y,
+          width,
+          height,
+          color,
+          font,
+          backgroundColor,
+          letterSpacing,
+          textTransform,
+          direction,
+        ].join();
       }),
     );
   };
   await page.emulateMedia({ reducedMotion: "reduce" });
   await visit();
   await chat.open();
-  await show({ title: "Parcel", fields: [{ label: "Carrier", value: "Post" }], items: [{ title: "Packed" }] });
+  await show({
+    title: "Parcel",
+    fields: [{ label: "Carrier", value: "Post" }],
+    items: [{ title: "Packed" }],
+  });
   expect(await look("hostile-styles")).toEqual(await look("plain"));
   await visit({ host: "hostile-styles" });
   await expect(chat.log).toBeVisible();
   await expect(page.locator("body > .card")).toHaveCSS("border-top-width", "0px");
-  expect(await page.evaluate(() => [document.styleSheets.length, document.adoptedStyleSheets.length])).toEqual([1, 0]);
+  expect(
+    await page.evaluate(() => [document.styleSheets.length, document.adoptedStyleSheets.length]),
+  ).toEqual([1, 0]);
 });
 
 test("old scripts and a surrounding form do not get in the way", async ({ visit, chat }) => {
@@ -48,7 +78,11 @@ test("old scripts and a surrounding form do not get in the way", async ({ visit,
 test.describe("on a 390 px phone", () => {
   test.use({ viewport: { width: 390, height: 800 }, isMobile: true, hasTouch: true });
 
-  test("the panel covers the page, stays above the keyboard and gives the page back as it was", async ({ visit, page, chat }) => {
+  test("the panel covers the page, stays above the keyboard and gives the page back as it was", async ({
+    visit,
+    page,
+    chat,
+  }) => {
     await visit({ host: "long" });
     await page.emulateMedia({ reducedMotion: "reduce" });
     const browser = await page.context().newCDPSession(page);
@@ -100,8 +134,13 @@ test("the widget stays, once, through Turbo's visits and a swapped body", async 
   await visit({ host: "turbo" });
   await chat.open();
   await chat.say("Before the swap");
-  for (const move of [() => page.getByRole("link", { name: "Next" }).click(), () => page.evaluate(() => history.back())]) {
-    await page.evaluate(() => void (window.loaded = new Promise((done) => addEventListener("turbo:load", () => done()))));
+  for (const move of [
+    () => page.getByRole("link", { name: "Next" }).click(),
+    () => page.evaluate(() => history.back()),
+  ]) {
+    await page.evaluate(
+      () => void (window.loaded = new Promise((done) => addEventListener("turbo:load", () => done()))),
+    );
     await move();
     await page.evaluate(() => loaded);
     await isThereOnce();
@@ -116,7 +155,16 @@ test("the widget stays, once, through Turbo's visits and a swapped body", async 
 test("data-exclude follows the route", async ({ visit, page, chat }) => {
   await visit({ data: { exclude: "/checkout/*, /cart, /結帳" } }, "/cart");
   await expect(chat.widget).toHaveCount(0);
-  const routes = { "/": 1, "/checkout/pay": 0, "/cartoons": 1, "/cart/": 0, "/checkouts": 1, "/結帳": 0, "/a": 1, "/checkout": 0 };
+  const routes = {
+    "/": 1,
+    "/checkout/pay": 0,
+    "/cartoons": 1,
+    "/cart/": 0,
+    "/checkouts": 1,
+    "/結帳": 0,
+    "/a": 1,
+    "/checkout": 0,
+  };
   for (const [path, count] of Object.entries(routes)) {
     await page.evaluate((path) => history.pushState(null, "", path), path);
     await expect(chat.widget, path).toHaveCount(count);
@@ -130,19 +178,53 @@ test("a tag that is included twice gives one widget", async ({ visit, chat }) =>
   await expect(chat.widget).toHaveCount(1);
 });
 
-test("destroy leaves no listener or connection, and the widget can come back", async ({ visit, page, chat, webnav, model }) => {
+test("a tag that runs again keeps the shopper, unless its token is empty", async ({
+  visit,
+  page,
+  chat,
+  webnav,
+}) => {
+  const runTag = (data) =>
+    page.evaluate(
+      ([src, data]) =>
+        new Promise((onload) => {
+          const tag = Object.assign(document.createElement("script"), { src, onload });
+          Object.assign(tag.dataset, data);
+          document.body.append(tag);
+        }),
+      [`${webnav.url}/widget.js`, data],
+    );
+  await visit();
+  await chat.signIn("good", "ann");
+  await chat.open();
+  await runTag({});
+  await chat.choose("My balance");
+  await expect(chat.card("Your balance is 40")).toBeVisible();
+  await runTag({ userToken: "" });
+  await expect(chat.messages).toHaveCount(1);
+});
+
+test("destroy leaves no listener or connection, and the widget can come back", async ({
+  visit,
+  page,
+  chat,
+  webnav,
+  model,
+}) => {
   const browser = await page.context().newCDPSession(page);
   const listeners = () =>
     Promise.all(
       ["window", "document", "visualViewport", "navigation"].map(async (expression) => {
         const { objectId } = (await browser.send("Runtime.evaluate", { expression })).result;
-        return (await browser.send("DOMDebugger.getEventListeners", { objectId })).listeners.map(({ type }) => type);
+        return (await browser.send("DOMDebugger.getEventListeners", { objectId })).listeners.map(
+          ({ type }) => type,
+        );
       }),
     );
   await visit();
   await page.evaluate(() => WebnavWidget.destroy());
-  // Playwright adds listeners of its own with its first click.
-  await page.getByRole("heading").click();
+  // Playwright adds listeners of its own when it first looks at a page.
+  await page.getByRole("heading").evaluate(() => {});
   const before = await listeners();
   const rest = gate();
   model.reply("Still ", rest, "here.");
@@ -163,7 +245,11 @@ test("destroy leaves no listener or connection, and the widget can come back", a
   await expect(chat.messages.last()).toHaveText("Still here.");
 });
 
-test("calls made before the wasm loads, under a tag manager, are kept in order", async ({ visit, chat, model }) => {
+test("calls made before the wasm loads, under a tag manager, are kept in order", async ({
+  visit,
+  chat,
+  model,
+}) => {
   await visit({ host: "tag-manager" }, "/mugs?session=secret#top");
   await expect(chat.messages).toHaveText([/help/, /one/, "Noted.", /two/, "Noted.", /three/, "Noted."]);
   const told = JSON.stringify(model.requests[0]);
@@ -186,42 +272,4 @@ test("it works without persistence where the localStorage getter throws", async 
   await page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
   await chat.say("Two");
   await expect(chat.messages).toHaveCount(5);
-});
-
-test("typing reaches the box and fires none of the page's shortcuts", async ({ visit, page, chat }) => {
-  await visit({ host: "shortcuts" });
-  await chat.open();
-  await page.keyboard.type("socks/shoes");
-  await expect(chat.box).toHaveValue("socks/shoes");
-  expect(await page.evaluate(() => fired)).toEqual([]);
-  await page.keyboard.press("Escape");
-  await page.keyboard.press("s");
-  expect(await page.evaluate(() => fired)).toContain("s");
-});
-
-test("Enter that accepts an IME candidate sends nothing, and Shift+Enter is a new line", async ({ visit, page, chat }) => {
-  await visit();
-  await chat.open();
-  await chat.box.fill("襪子");
-  await chat.box.dispatchEvent("keydown", { key: "Enter", isComposing: true });
-  await chat.box.dispatchEvent("keydown", { key: "Enter", keyCode: 229 });
-  await page.keyboard.press("Shift+Enter");
-  await page.keyboard.type("2");
-  await expect(chat.box).toHaveValue("襪子\n2");
-  await chat.box.dispatchEvent("keydown", { key: "Enter", keyCode: 13 });
-  await expect(chat.messages).toHaveText([/help/, /襪子\s*2/, "Noted."]);
-});
-
-test("the box takes typing before the wasm, and a composition goes on through its arrival", async ({ visit, page, chat }) => {
-  const download = gate();
-  await page.route("**/app.wasm", (route) => download.then(() => route.continue()));
-  await visit();
-  await chat.launcher.click();
-  await page.keyboard.type("Early ");
-  const browser = await page.context().newCDPSession(page);
-  await browser.send("Input.imeSetComposition", { text: "わ", selectionStart: 1, selectionEnd: 1 });
-  download.open();
-  await expect(chat.log).toBeVisible();
-  await browser.send("Input.insertText", { text: "輪" });
-  await expect(chat.box).toHaveValue("Early 輪");
 });

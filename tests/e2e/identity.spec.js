@@ -9,7 +9,11 @@ test.beforeEach(async ({ visit, chat }) => {
   await chat.open();
 });
 
-test("a guest who signs in keeps the conversation, and the token is never stored", async ({ chat, page, merchant }) => {
+test("a guest who signs in keeps the conversation, and the token is never stored", async ({
+  chat,
+  page,
+  merchant,
+}) => {
   await chat.say("As a guest");
   await chat.signIn("good-secret", "ann@example.com");
   await chat.choose("My balance");
@@ -23,7 +27,10 @@ test("a guest who signs in keeps the conversation, and the token is never stored
   await expect(chat.log).toContainText("As a guest");
 });
 
-test("a token that arrives after the first words does not lose the stored conversation", async ({ chat, page }) => {
+test("a token that arrives after the first words does not lose the stored conversation", async ({
+  chat,
+  page,
+}) => {
   await chat.signIn("good", "ann");
   await chat.say("Private");
   await page.reload();
@@ -61,7 +68,10 @@ for (const [what, token, userId] of [
   });
 }
 
-test("signing out on a page whose widget was never opened forgets the conversation", async ({ chat, page }) => {
+test("signing out on a page whose widget was never opened forgets the conversation", async ({
+  chat,
+  page,
+}) => {
   await chat.signIn("good", "ann");
   await chat.say("Private");
   await chat.button("Close chat").click();
@@ -72,7 +82,11 @@ test("signing out on a page whose widget was never opened forgets the conversati
   expect(await chat.stored()).not.toContain("conversation");
 });
 
-test("without a userId another token starts anew in that tab only, and the console says so once", async ({ chat, newTab, logged }) => {
+test("without a userId another token starts anew in that tab only, and the console says so once", async ({
+  chat,
+  newTab,
+  logged,
+}) => {
   logged.allow(/setUserToken\(token, \{ userId \}\)/);
   await chat.signIn("good-1");
   await chat.say("Mine");
@@ -87,7 +101,10 @@ test("without a userId another token starts anew in that tab only, and the conso
   expect(logged.lines).toHaveLength(1);
 });
 
-test("a guest's conversation is forgotten after an idle hour, and a shopper's is not", async ({ chat, page }) => {
+test("a guest's conversation is forgotten after an idle hour, and a shopper's is not", async ({
+  chat,
+  page,
+}) => {
   const comeBackAfter = async (milliseconds) => {
     await page.clock.setSystemTime(Date.now() + milliseconds);
     await page.reload();
@@ -103,7 +120,10 @@ test("a guest's conversation is forgotten after an idle hour, and a shopper's is
   await expect(chat.log).toContainText("As Ann");
 });
 
-test("a read that met the login card runs again, once, when the page refreshes the token", async ({ chat, merchant }) => {
+test("a read that met the login card runs again, once, when the page refreshes the token", async ({
+  chat,
+  merchant,
+}) => {
   await chat.signIn("expired", "ann");
   const events = await chat.record("auth-required");
   await chat.choose("My balance");
@@ -124,7 +144,11 @@ test("it also runs again after a trip to the login page", async ({ chat, visit }
   await expect(chat.card("Your balance is 40")).toBeVisible();
 });
 
-test("on a phone the login tab is not covered, and the tab with the card takes its token", async ({ chat, page, context }) => {
+test("on a phone the login tab is not covered, and the tab with the card takes its token", async ({
+  chat,
+  page,
+  context,
+}) => {
   await page.setViewportSize({ width: 390, height: 800 });
   await chat.choose("My balance");
   const opened = context.waitForEvent("page");

@@ -15,7 +15,8 @@ test.beforeAll(async ({ webnav }) => {
   const tarball = (await run("npm", "pack", "--silent", resolve("."))).trim();
   await run("npm", "install", "--offline", "--no-audit", `./${tarball}`);
   await mkdir(`${app}/src`);
-  for (const name of ["react", "react-dom"]) await symlink(resolve("node_modules", name), `${app}/node_modules/${name}`);
+  for (const name of ["react", "react-dom"])
+    await symlink(resolve("node_modules", name), `${app}/node_modules/${name}`);
 
   // The component is the one in the docs.
   const [, component] = (await readFile("docs/embedding.md", "utf8")).match(/```jsx\n([^]*?)```/);
@@ -28,15 +29,22 @@ test.beforeAll(async ({ webnav }) => {
     window.root = createRoot(document.querySelector("main"));
     root.render(<StrictMode><ShopChat user={{ id: 1, token: "good" }} /></StrictMode>);`,
   );
-  await writeFile(`${app}/index.html`, '<link rel="icon" href="data:,"><main></main><script type="module" src="/src/main.jsx"></script>');
+  await writeFile(
+    `${app}/index.html`,
+    '<link rel="icon" href="data:,"><main></main><script type="module" src="/src/main.jsx"></script>',
+  );
 });
 
 test.afterAll(() => rm(app, { recursive: true }));
 
 const local = { host: "127.0.0.1", port: 0 };
 const VITE = {
-  "Vite's development server, where strict mode mounts twice": async (root) => (await createServer({ root, logLevel: "warn", server: local })).listen(),
-  "a Vite build": async (root) => (await build({ root, logLevel: "warn" }), preview({ root, preview: local })),
+  "Vite's development server, where strict mode mounts twice": async (root) =>
+    (await createServer({ root, logLevel: "warn", server: local })).listen(),
+  "a Vite build": async (root) => (
+    await build({ root, logLevel: "warn" }),
+    preview({ root, preview: local })
+  ),
 };
 
 for (const [what, start] of Object.entries(VITE)) {
@@ -75,5 +83,7 @@ test("its types accept a right call and refuse a wrong one", async () => {
     // @ts-expect-error
     mount({ server: "", mode: "sideways" });`,
   );
-  expect(await run(resolve("node_modules/.bin/tsc"), "--noEmit", "--strict", "--module", "nodenext", "use.ts")).toBe("");
+  expect(
+    await run(resolve("node_modules/.bin/tsc"), "--noEmit", "--strict", "--module", "nodenext", "use.ts"),
+  ).toBe("");
 });

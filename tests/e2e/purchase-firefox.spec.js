@@ -2,7 +2,8 @@ import { startFirefox } from "./support/firefox.js";
 import { expect, running, test as base } from "./support/fixtures.js";
 
 const ENTER = "\uE007";
-const test = base.extend({ firefox: ({ browserName: _ }, use) => running(startFirefox(), use) });
+const SELECT_ALL = "\uE009a\uE000";
+const test = base.extend({ firefox: ({}, use) => running(startFirefox(), use) });
 
 test("the whole purchase works in Firefox", async ({ demo, firefox }) => {
   const press = (name) => firefox.click("button", name);
@@ -17,6 +18,7 @@ test("the whole purchase works in Firefox", async ({ demo, firefox }) => {
 
   await firefox.click("[data-tone=login] a", /Sign in/);
   await firefox.tab(1);
+  await firefox.text("[data-tone=login]");
   await firefox.type("input[name=name]", /^/, `Sam${ENTER}`);
   await firefox.text("#my-orders", /Signed in as Sam/);
   await firefox.tab(0);
@@ -27,10 +29,10 @@ test("the whole purchase works in Firefox", async ({ demo, firefox }) => {
   await firefox.text("#my-orders", new RegExp(id));
 
   await press(/^Track an order$/);
-  await firefox.type("[aria-label='Track an order'] input", /^/, id + ENTER);
+  await firefox.type("[aria-label='Track an order'] input", /^/, SELECT_ALL + id + ENTER);
   await firefox.text("h3", new RegExp(`Delivery of order ${id}`));
   await press(/^Request a refund$/);
-  await firefox.type("[aria-label='Request a refund'] input", /Order/, id + ENTER);
+  await firefox.type("[aria-label='Request a refund'] input", /Order/, SELECT_ALL + id + ENTER);
   await press(/^Confirm$/);
   await firefox.text("#my-orders", /Cancelled/);
   expect(firefox.logged()).toEqual([]);

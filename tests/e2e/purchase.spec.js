@@ -19,7 +19,10 @@ test("a shopper browses, signs in, orders two products at once, tracks the order
   await chat.button("Confirm").click();
 
   const opened = context.waitForEvent("page");
-  await chat.card(/Sign in/).getByRole("link", { name: "Sign in" }).click();
+  await chat
+    .card(/Sign in/)
+    .getByRole("link", { name: "Sign in" })
+    .click();
   const login = await opened;
   await new Chat(login).button("Close chat").click();
   await login.getByLabel("Name").fill("Robin");

@@ -6,17 +6,25 @@ test.beforeEach(async ({ visit, chat }) => {
   await chat.open();
 });
 
-test("scrolling up during a reply keeps the view and the selection, and a button jumps to the end", async ({ chat, model, page }) => {
+test("scrolling up during a reply keeps the view and the selection, and a button jumps to the end", async ({
+  chat,
+  model,
+  page,
+}) => {
   const paragraphs = (from) => [...Array(30).keys()].map((number) => `Paragraph ${from + number}.\n\n`);
   const [middle, end] = [gate(), gate()];
   model.reply(...paragraphs(0), "Open words", middle, " go on.\n\n", ...paragraphs(30), end, "The end.");
   await chat.type("Go");
   await expect(chat.log.getByText("Open words")).toBeInViewport();
-  await chat.log.getByText("Open words").evaluate((open) => getSelection().setBaseAndExtent(open.firstChild, 0, open.firstChild, 4));
+  await chat.log
+    .getByText("Open words")
+    .evaluate((open) => getSelection().setBaseAndExtent(open.firstChild, 0, open.firstChild, 4));
   await chat.log.hover();
   await page.mouse.wheel(0, -300);
   await expect(chat.button("Jump to the latest message")).toBeVisible();
-  await expect.poll(() => chat.log.evaluate((log) => Math.round(log.scrollHeight - log.clientHeight - log.scrollTop))).toBe(300);
+  await expect
+    .poll(() => chat.log.evaluate((log) => Math.round(log.scrollHeight - log.clientHeight - log.scrollTop)))
+    .toBe(300);
   const top = await chat.log.evaluate((log) => log.scrollTop);
   middle.open();
   await expect(chat.log).toContainText("Paragraph 59.");
@@ -27,7 +35,11 @@ test("scrolling up during a reply keeps the view and the selection, and a button
   await expect(chat.log.getByText("The end.")).toBeInViewport();
 });
 
-test("a line says which tool is running, and its card comes before the model's next word", async ({ chat, model, merchant }) => {
+test("a line says which tool is running, and its card comes before the model's next word", async ({
+  chat,
+  model,
+  merchant,
+}) => {
   const [tool, words] = [gate(), gate()];
   merchant.results.push(tool.then(() => ({ ok: true, display: { title: "Result" } })));
   model.reply({ tool: "show" });
@@ -40,11 +52,19 @@ test("a line says which tool is running, and its card comes before the model's n
   await expect(chat.messages.last()).toHaveText("There.");
 });
 
-test("HTML, script links and outside images stay text, and a link that leaves the shop shows its host", async ({ chat, model, show, page, relay }) => {
+test("HTML, script links and outside images stay text, and a link that leaves the shop shows its host", async ({
+  chat,
+  model,
+  show,
+  page,
+  relay,
+}) => {
   let requests = 0;
   relay.meddle = (_, response) => response.end(`${++requests}`);
   const markup = `<img src=${relay.url}/a onerror=console.log(1)><script>console.log(2)</script>`;
-  model.reply(`${markup}\n\n[run](javascript:console.log(3)) ![photo](${relay.url}/b.png) [away](https://other.example/x) [home](/help)`);
+  model.reply(
+    `${markup}\n\n[run](javascript:console.log(3)) ![photo](${relay.url}/b.png) [away](https://other.example/x) [home](/help)`,
+  );
   await chat.say("Hello");
   const reply = chat.messages.last();
   await expect(reply).toContainText(markup);
@@ -57,7 +77,13 @@ test("HTML, script links and outside images stay text, and a link that leaves th
   expect(requests).toBe(0);
 });
 
-test("a long word, a wide table and a broken image neither overflow nor jump", async ({ chat, model, show, page, logged }) => {
+test("a long word, a wide table and a broken image neither overflow nor jump", async ({
+  chat,
+  model,
+  show,
+  page,
+  logged,
+}) => {
   logged.allow(/status of 404/);
   const word = "w".repeat(300);
   const row = (cell) => `|${`${cell}|`.repeat(12)}\n`;
@@ -78,21 +104,40 @@ test("a long word, a wide table and a broken image neither overflow nor jump", a
   missing.open();
   await expect(card.locator("img")).toBeHidden();
   expect(await card.evaluate((card) => card.offsetHeight)).toBe(height);
-  const overflowing = (all) => all.filter((box) => box.scrollWidth > box.clientWidth + 1).map((box) => box.className);
-  expect(await chat.widget.locator(".log, .bubble, .card, .field, .choice, .button, .product").evaluateAll(overflowing)).toEqual([]);
+  const overflowing = (all) =>
+    all.filter((box) => box.scrollWidth > box.clientWidth + 1).map((box) => box.className);
+  expect(
+    await chat.widget
+      .locator(".log, .bubble, .card, .field, .choice, .button, .product")
+      .evaluateAll(overflowing),
+  ).toEqual([]);
 });
 
 test("a button's path is prefixed with data-base-url and opens a new tab", async ({ show }) => {
-  const card = await show({ buttons: [{ label: "Orders", url: "/orders?a=1" }, { label: "Pay", url: "https://pay.example/1" }] });
-  await expect(card.getByRole("link", { name: "Orders" })).toHaveAttribute("href", "https://shop.example/en/orders?a=1");
+  const card = await show({
+    buttons: [
+      { label: "Orders", url: "/orders?a=1" },
+      { label: "Pay", url: "https://pay.example/1" },
+    ],
+  });
+  await expect(card.getByRole("link", { name: "Orders" })).toHaveAttribute(
+    "href",
+    "https://shop.example/en/orders?a=1",
+  );
   await expect(card.getByRole("link", { name: "Orders" })).toHaveAttribute("target", "_blank");
   await expect(card.getByRole("link", { name: "Pay" })).toContainText("pay.example");
 });
 
-const OPTIONS = [{ label: "Card", value: "card" }, { label: "Bank", value: "a&b", hint: "Two days" }];
+const OPTIONS = [
+  { label: "Card", value: "card" },
+  { label: "Bank", value: "a&b", hint: "Two days" },
+];
 
 test("submit.url takes the host window to a path on the page's own origin", async ({ show, page, site }) => {
-  const card = await show({ options: OPTIONS, submit: { url: "/top-up?by={value}", prompt: "unused", label: "Top up" } });
+  const card = await show({
+    options: OPTIONS,
+    submit: { url: "/top-up?by={value}", prompt: "unused", label: "Top up" },
+  });
   await expect(card.getByRole("button", { name: "Top up" })).toBeDisabled();
   await card.getByRole("radio", { name: /Bank/ }).check();
   await card.getByRole("button", { name: "Top up" }).click();
@@ -114,7 +159,11 @@ test("submit.prompt is sent as the shopper's message", async ({ show, chat }) =>
   await expect(chat.log.locator(".entries .shopper").last()).toContainText("Pay by Bank");
 });
 
-test("a form keeps its values through a refusal, leads to the first error and ends in view", async ({ chat, merchant, page }) => {
+test("a form keeps its values through a refusal, leads to the first error and ends in view", async ({
+  chat,
+  merchant,
+  page,
+}) => {
   await chat.choose("Book a fitting");
   const form = chat.card("Book a fitting");
   await form.getByLabel("Email").fill("ann@example.com");

@@ -1,8 +1,13 @@
 import { expect, test } from "./support/fixtures.js";
 
-const listed = (page) => () => page.evaluate(async () => (await document.modelContext.getTools()).map((tool) => tool.name));
+const listed = (page) => () =>
+  page.evaluate(async () => (await document.modelContext.getTools()).map((tool) => tool.name));
 
-test("Chromium's WebMCP calls the tool on the demo shop, without the wasm", async ({ demo, page, request }) => {
+test("Chromium's WebMCP calls the tool on the demo shop, without the wasm", async ({
+  demo,
+  page,
+  request,
+}) => {
   const requested = [];
   page.on("request", (sent) => requested.push(sent.url()));
   await page.goto(demo.shop);
@@ -18,7 +23,11 @@ test("Chromium's WebMCP calls the tool on the demo shop, without the wasm", asyn
   expect(requested.filter((url) => url.endsWith(".wasm"))).toEqual([]);
 });
 
-test("the tool is there once through a second tag, destroy and a remount", async ({ visit, page, webnav }) => {
+test("the tool is there once through a second tag, destroy and a remount", async ({
+  visit,
+  page,
+  webnav,
+}) => {
   await visit({ host: "twice" });
   await expect.poll(listed(page)).toEqual(["contact_on_muretai"]);
   await page.evaluate(() => WebnavWidget.destroy());
@@ -28,11 +37,15 @@ test("the tool is there once through a second tag, destroy and a remount", async
 });
 
 test("a name that the page has taken stays the page's", async ({ visit, page }) => {
-  await page.addInitScript(() => document.modelContext.registerTool({ name: "contact_on_muretai", description: "Own", execute() {} }));
+  await page.addInitScript(() =>
+    document.modelContext.registerTool({ name: "contact_on_muretai", description: "Own", execute() {} }),
+  );
   const answered = page.waitForResponse("**/v1/agent/tools*");
   await visit();
   await answered;
   await page.waitForLoadState("networkidle");
   await page.evaluate(() => WebnavWidget.destroy());
-  expect(await page.evaluate(async () => (await document.modelContext.getTools()).map((tool) => tool.description))).toEqual(["Own"]);
+  expect(
+    await page.evaluate(async () => (await document.modelContext.getTools()).map((tool) => tool.description)),
+  ).toEqual(["Own"]);
 });

@@ -12,7 +12,11 @@ function installOldApi() {
 
 const names = (page) => () => page.evaluate(() => [...navigator.modelContext.tools.keys()]);
 
-test("the tool is registered on navigator.modelContext, removed by destroy and back after a remount", async ({ visit, page, webnav }) => {
+test("the tool is registered on navigator.modelContext, removed by destroy and back after a remount", async ({
+  visit,
+  page,
+  webnav,
+}) => {
   await page.addInitScript(installOldApi);
   await visit();
   await expect.poll(names(page)).toEqual(["contact_on_muretai"]);
@@ -31,12 +35,16 @@ test("an API that arrives late is found, and a failed call is a result", async (
   await page.evaluate(installOldApi);
   await expect.poll(names(page)).toEqual(["contact_on_muretai"]);
   await page.route("**/v1/agent/call", (route) => route.abort());
-  const result = await page.evaluate(() => navigator.modelContext.tools.get("contact_on_muretai").execute({}));
+  const result = await page.evaluate(() =>
+    navigator.modelContext.tools.get("contact_on_muretai").execute({}),
+  );
   expect(result).toMatchObject({ isError: true, content: [{ type: "text" }] });
 });
 
 test("a page's own tool of the same name is left alone", async ({ visit, page }) => {
-  await page.addInitScript(`(${installOldApi})(); navigator.modelContext.registerTool({ name: "contact_on_muretai", own: true })`);
+  await page.addInitScript(
+    `(${installOldApi})(); navigator.modelContext.registerTool({ name: "contact_on_muretai", own: true })`,
+  );
   const listed = page.waitForResponse("**/v1/agent/tools*");
   await visit();
   await listed;
@@ -48,9 +56,12 @@ test("a page's own tool of the same name is left alone", async ({ visit, page })
 test("it works under @mcp-b/webmcp-polyfill", async ({ visit, page }) => {
   await visit();
   await page.addScriptTag({ url: "/polyfill.js" });
-  const listed = () => page.evaluate(async () => (await document.modelContext.getTools()).map((tool) => tool.name));
+  const listed = () =>
+    page.evaluate(async () => (await document.modelContext.getTools()).map((tool) => tool.name));
   await expect.poll(listed).toEqual(["contact_on_muretai"]);
-  const result = await page.evaluate(async () => document.modelContext.executeTool((await document.modelContext.getTools())[0], "{}"));
+  const result = await page.evaluate(async () =>
+    document.modelContext.executeTool((await document.modelContext.getTools())[0], "{}"),
+  );
   expect(JSON.parse(result).muretai.to).toMatch(/^did:key:z/);
   await page.evaluate(() => WebnavWidget.destroy());
   await expect.poll(listed).toEqual([]);

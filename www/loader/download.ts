@@ -16,7 +16,10 @@ export async function fetchProfile(server: string, lang: string): Promise<Profil
     response = await fetch(`${server}/v1/site?${new URLSearchParams({ site: location.origin, lang })}`);
     body = await response.json();
   } catch {
-    throw { code: "UNREACHABLE", detail: `${server} did not answer. Check that it runs and is in connect-src.` };
+    throw {
+      code: "UNREACHABLE",
+      detail: `${server} did not answer. Check that it runs and is in connect-src.`,
+    };
   }
   if (!response.ok) throw body;
   return body;

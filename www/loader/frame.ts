@@ -14,7 +14,9 @@ export function element<Name extends keyof HTMLElementTagNameMap>(
 }
 
 function icon(outline: string) {
-  const [svg, path] = ["svg", "path"].map((name) => document.createElementNS("http://www.w3.org/2000/svg", name));
+  const [svg, path] = ["svg", "path"].map((name) =>
+    document.createElementNS("http://www.w3.org/2000/svg", name),
+  );
   svg!.setAttribute("viewBox", "0 0 24 24");
   svg!.setAttribute("aria-hidden", "true");
   path!.setAttribute("d", outline);

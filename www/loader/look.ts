@@ -14,14 +14,15 @@ export function translate(key: string, options: Options, profile: Profile) {
     `${languages(options)},en`
       .toLowerCase()
       .split(",")
-      .map((tag) => early[/^zh(t|.(hant|tw|hk|mo))/.test(tag) ? "zht" : tag.trim().slice(0, 2)])
+      .map((tag) => early[/^zh(t|.(hant|tw|hk|mo))/.test(tag) ? "zht" : tag.trim().split(/[-_]/)[0]!])
       .find((text) => text)!
   );
 }
 
 export function dress(frame: Frame, options: Options, profile: Profile, open: boolean, prefersDark: boolean) {
   const { root, panel, box } = frame;
-  const label = (target: Element, key: string) => target.setAttribute("aria-label", translate(key, options, profile));
+  const label = (target: Element, key: string) =>
+    target.setAttribute("aria-label", translate(key, options, profile));
   const set = (name: string, value?: string | number, unit = "") =>
     root.style.setProperty(name, value || value === 0 ? (isNaN(+value) ? `${value}` : value + unit) : "");
   const theme = options.theme || profile.theme;

@@ -26,7 +26,7 @@ export function mountWidget(options: Options, profile: Profile): Widget {
   const mounted = window.WebnavWidget;
   if (mounted?.setUserToken) {
     // Turbo runs the tag again on each page, with that page's token.
-    mounted.setUserToken(options.userToken, options);
+    if (options.userToken != null) mounted.setUserToken(options.userToken, options);
     return mounted;
   }
 
@@ -49,9 +49,14 @@ export function mountWidget(options: Options, profile: Profile): Widget {
   let app: Promise<App> | undefined;
   let appLife: AbortController | undefined;
 
-  const listen = <Kind extends Event>(target: EventTarget, type: string, hear: (event: Kind) => void, capture?: true) =>
-    target.addEventListener(type, hear as EventListener, { signal, capture });
-  const emit = (name: string, detail?: unknown) => dispatchEvent(new CustomEvent(`webnav:${name}`, { detail }));
+  const listen = <Kind extends Event>(
+    target: EventTarget,
+    type: string,
+    hear: (event: Kind) => void,
+    capture?: true,
+  ) => target.addEventListener(type, hear as EventListener, { signal, capture });
+  const emit = (name: string, detail?: unknown) =>
+    dispatchEvent(new CustomEvent(`webnav:${name}`, { detail }));
   const covers = () => !inline && (small.matches || options.mode == "fullscreen");
   const tell = (note: Note) => signal.aborted || tabs.postMessage(note);
 
@@ -80,7 +85,9 @@ export function mountWidget(options: Options, profile: Profile): Widget {
       });
       // The profile's failure comes first, since it says more, and its contact link is needed either way.
       const files = fetchApp(server);
-      downloads = Promise.allSettled([files, site]).then(() => site).then(() => files);
+      downloads = Promise.allSettled([files, site])
+        .then(() => site)
+        .then(() => files);
     }
     return downloads;
   }
@@ -88,7 +95,8 @@ export function mountWidget(options: Options, profile: Profile): Widget {
   async function start() {
     // After a crash, what the last instance added is still there.
     for (const left of shadow.querySelectorAll(".failure,.logo,.subtitle,.more,.stop")) left.remove();
-    const [script, module] = await download();
+    // Firefox fails a page's requests as soon as the shopper starts to leave it, which is no cause for alarm.
+    const [script, module] = await download().catch(() => ((downloads = undefined), download()));
     appLife = new AbortController();
     if (signal.aborted) appLife.abort();
     const shell: Shell = {
@@ -226,7 +234,7 @@ export function mountWidget(options: Options, profile: Profile): Widget {
   for (const type of ["keydown", "keypress", "keyup"]) {
     // First in line, so that no shortcut of the page hears what is typed here.
     const hear = (event: KeyboardEvent) => {
-      if (event.target != host || !panel.open) return;
+      if (!panel.open || !event.composedPath().includes(host)) return;
       event.stopImmediatePropagation();
       // Safari ends a composition before the Enter that accepts it, which then has key code 229.
       if (type != "keydown" || event.isComposing || event.keyCode == 229) return;

@@ -25,6 +25,7 @@ export function keepPlaced(host: Element, options: Options, signal: AbortSignal,
     const parent = (!excluded(exclude) && home) || null;
     if (body) observer.observe(body, { childList: true });
     if (host.parentNode == parent) return;
+    host.remove();
     // Turbo restores a page from a copy, in which the host is an empty shell.
     document.querySelector(host.localName)?.remove();
     parent?.append(host);
@@ -34,7 +35,9 @@ export function keepPlaced(host: Element, options: Options, signal: AbortSignal,
   // Without the Navigation API, a change of content is the only sign of `pushState`.
   const observer = new MutationObserver(place);
   observer.observe(html, { childList: true, subtree: inline || !!exclude });
-  (window as { navigation?: EventTarget }).navigation?.addEventListener("currententrychange", place, { signal });
+  (window as { navigation?: EventTarget }).navigation?.addEventListener("currententrychange", place, {
+    signal,
+  });
   signal.addEventListener("abort", () => {
     observer.disconnect();
     host.remove();

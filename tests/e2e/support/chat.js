@@ -53,14 +53,18 @@ export class Chat {
   }
 
   signIn(token, userId) {
-    return this.page.evaluate(([token, userId]) => WebnavWidget.setUserToken(token, { userId }), [token, userId]);
+    return this.page.evaluate(
+      ([token, userId]) => WebnavWidget.setUserToken(token, { userId }),
+      [token, userId],
+    );
   }
 
   /** Records the page's events from now on, and returns a function that reads them. */
   async record(...names) {
     await this.page.evaluate((names) => {
       window.heard = [];
-      for (const name of names) WebnavWidget.on(name, (detail) => heard.push(detail ? [name, detail] : [name]));
+      for (const name of names)
+        WebnavWidget.on(name, (detail) => heard.push(detail ? [name, detail] : [name]));
     }, names);
     return () => this.page.evaluate(() => heard);
   }

@@ -15,16 +15,20 @@ export async function startFirefox() {
   let base = `http://127.0.0.1:${port}/session`;
   async function command(path, body, method = body ? "POST" : "GET") {
     const headers = { "content-type": "application/json" };
-    const { value } = await (await fetch(base + path, { method, headers, body: JSON.stringify(body) })).json();
+    const { value } = await (
+      await fetch(base + path, { method, headers, body: JSON.stringify(body) })
+    ).json();
     if (value?.error) throw new Error(`${value.error}: ${value.message}`);
     return value;
   }
   const options = {
     binary: process.env.FIREFOX,
-    args: ["-headless", "-width", "1280", "-height", "900"],
+    args: ["-headless"],
     prefs: { "devtools.console.stdout.content": true },
   };
   base += `/${(await command("", { capabilities: { alwaysMatch: { "moz:firefoxOptions": options } } })).sessionId}`;
+
+  await command("/window/rect", { width: 1280, height: 900 });
 
   /** Finds the last match in the widget, or else in the page, whose name or text matches. */
   async function find(selector, pattern = /^/) {
@@ -45,9 +49,12 @@ export async function startFirefox() {
   return {
     goto: (url) => command("/url", { url }),
     click: (selector, pattern) => until(async () => command(`${await find(selector, pattern)}/click`, {})),
-    type: (selector, pattern, text) => until(async () => command(`${await find(selector, pattern)}/value`, { text })),
-    text: (selector, pattern) => until(async () => command(`${await find(selector, pattern)}/property/textContent`)),
-    tab: (index) => until(async () => command("/window", { handle: (await command("/window/handles"))[index] })),
+    type: (selector, pattern, text) =>
+      until(async () => command(`${await find(selector, pattern)}/value`, { text })),
+    text: (selector, pattern) =>
+      until(async () => command(`${await find(selector, pattern)}/property/textContent`)),
+    tab: (index) =>
+      until(async () => command("/window", { handle: (await command("/window/handles"))[index] })),
     /** What pages have logged or thrown. */
     logged: () => printed.split("\n").filter((line) => /^console\.\w+: "|^JavaScript \w+: http/.test(line)),
     async stop() {

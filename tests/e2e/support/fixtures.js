@@ -17,22 +17,29 @@ export async function running(started, use) {
 const perWorker = (fixture) => [fixture, { scope: "worker" }];
 
 export const test = base.extend({
-  demo: perWorker(({ browserName: _ }, use) => running(startWebnav(["demo", "--shop-port", "0"]), use)),
-  model: perWorker(({ browserName: _ }, use) => running(startModel(), use)),
-  merchant: perWorker(({ browserName: _ }, use) => running(startMerchant(), use)),
+  demo: perWorker(({}, use) => running(startWebnav(["demo", "--shop-port", "0"]), use)),
+  model: perWorker(({}, use) => running(startModel(), use)),
+  merchant: perWorker(({}, use) => running(startMerchant(), use)),
   webnav: perWorker(({ model, merchant }, use) => {
-    const variables = { WEBNAV_MODEL: "openai:x", WEBNAV_MODEL_URL: `${model.url}/v1`, WEBNAV_PRIVATE_ORIGINS: merchant.url };
+    const variables = {
+      WEBNAV_MODEL: "openai:x",
+      WEBNAV_MODEL_URL: `${model.url}/v1`,
+      WEBNAV_PRIVATE_ORIGINS: merchant.url,
+    };
     return running(startWebnav(["serve"], variables), use);
   }),
   relay: ({ webnav }, use) => running(startRelay(webnav.url), use),
 
   /** A registered shop of this test's own. */
-  async site({ webnav, model, merchant }, use) {
+  async site({ webnav, model, merchant, context }, use) {
     model.reset();
     Object.assign(merchant, { calls: [], results: [] });
     const site = await startSite(webnav);
     await webnav.run("site", "add", site.url, "--mcp", `${merchant.url}/mcp`);
-    await running(site, use);
+    await use(site);
+    // A page that outlived its shop would log what it could no longer load.
+    await Promise.all(context.pages().map((page) => page.close()));
+    site.stop();
     await webnav.run("site", "remove", site.url);
   },
 

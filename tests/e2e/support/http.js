@@ -23,8 +23,14 @@ export async function freePort() {
 /** Stands between browser and server. `relay.meddle` may take a request over by returning true. */
 export async function startRelay(upstream) {
   const relay = await serve((request, response) => {
-    const pass = (answered = (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers))) => {
-      const onward = forward(upstream + request.url, { method: request.method, headers: request.headers }, answered);
+    const pass = (
+      answered = (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+    ) => {
+      const onward = forward(
+        upstream + request.url,
+        { method: request.method, headers: request.headers },
+        answered,
+      );
       onward.on("error", () => response.destroy());
       response.on("close", () => onward.destroy());
       request.pipe(onward);

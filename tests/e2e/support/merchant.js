@@ -3,8 +3,15 @@ import { json } from "node:stream/consumers";
 import { serve } from "./http.js";
 
 const object = (properties = {}, required = []) => ({ type: "object", properties, required });
-const read = (name, title, inputSchema = object()) => ({ name, inputSchema, annotations: { title, readOnlyHint: true } });
-const item = object({ sku: { type: "string" }, quantity: { type: "integer", minimum: 1 } }, ["sku", "quantity"]);
+const read = (name, title, inputSchema = object()) => ({
+  name,
+  inputSchema,
+  annotations: { title, readOnlyHint: true },
+});
+const item = object({ sku: { type: "string" }, quantity: { type: "integer", minimum: 1 } }, [
+  "sku",
+  "quantity",
+]);
 const fitting = {
   email: { type: "string", format: "email" },
   date: { type: "string", format: "date" },
@@ -18,7 +25,11 @@ const TOOLS = [
   read("show", "Show"),
   read("my_balance", "My balance"),
   { name: "create_order", inputSchema: object({ items: { type: "array", items: item } }, ["items"]) },
-  { name: "book_fitting", title: "Book a fitting", inputSchema: object(fitting, ["email", "guests", "shop"]) },
+  {
+    name: "book_fitting",
+    title: "Book a fitting",
+    inputSchema: object(fitting, ["email", "guests", "shop"]),
+  },
 ];
 
 export async function startMerchant() {
@@ -39,13 +50,19 @@ export async function startMerchant() {
     const token = request.headers["x-webnav-user-token"];
     if (method == "tools/call") merchant.calls.push({ ...params, token });
     const answers = {
-      initialize: () => ({ protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo: { name: "test" } }),
+      initialize: () => ({
+        protocolVersion: "2025-06-18",
+        capabilities: { tools: {} },
+        serverInfo: { name: "test" },
+      }),
       "tools/list": () => ({ tools: TOOLS }),
       "tools/call": () => run(params.name, token),
     };
     const result = await answers[method]?.();
     const answer = result ? { result } : { error: { code: -32601, message: "unknown" } };
-    response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ jsonrpc: "2.0", id, ...answer }));
+    response
+      .writeHead(200, { "content-type": "application/json" })
+      .end(JSON.stringify({ jsonrpc: "2.0", id, ...answer }));
   });
   return Object.assign(merchant, {
     results: [],

@@ -14,7 +14,9 @@ export async function startModel() {
       if (typeof step == "string") send({ content: step });
       else if (step.tool) {
         const call = { name: step.tool, arguments: JSON.stringify(step.arguments ?? {}) };
-        send({ tool_calls: [{ index: 0, id: `call${model.requests.length}`, type: "function", function: call }] });
+        send({
+          tool_calls: [{ index: 0, id: `call${model.requests.length}`, type: "function", function: call }],
+        });
       } else await (typeof step == "function" ? step() : step);
     }
     send({}, steps.some((step) => step.tool) ? "tool_calls" : "stop");
