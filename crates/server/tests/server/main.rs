@@ -16,6 +16,7 @@ mod dashboard_actions;
 mod dashboard_records;
 mod dashboard_settings;
 mod error_codes;
+mod fixture;
 mod guided_purchase;
 mod guided_search;
 mod help_pages;

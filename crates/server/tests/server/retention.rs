@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use crate::support::{SITE, TestApp, eventually, writes};
+use crate::agents::talkative_agents;
+use crate::leads::send_lead;
+use crate::support::{SITE, TestApp, eventually, http, writes};
 
 const MARKER: &str = "zyxmarker";
 const DAY: i64 = 24 * 60 * 60 * 1000;
@@ -140,6 +142,25 @@ async fn a_backlog_goes_in_batches_with_the_calls_that_had_no_conversation_and_o
     assert_gone(&app, &id).await;
     assert_eq!(app.sql(STRIPPED).await.len(), 901);
     assert!(tables_with(&app, "bystander").await.contains("entries"));
+    assert_files_are_clean_after_a_stop(&mut app).await;
+}
+
+#[tokio::test]
+async fn agents_messages_receipts_and_leads_without_a_conversation_age_out_too() {
+    let mut app = TestApp::new().await;
+    talkative_agents(&app, &mut app.merchant().await, MARKER).await;
+    send_lead(&app, json!({ "message": MARKER })).await;
+    app.change_settings(json!({ "agents": { "page_tools": ["query_order"] } })).await;
+    let call =
+        json!({ "site": SITE, "tool": "query_order", "arguments": { "order_id": "SO-1", "note": MARKER } });
+    http().post(format!("{}/v1/agent/call", app.url)).body(call.to_string()).send().await.unwrap();
+    assert_eq!(app.shop.calls("query_order").len(), 1);
+    let (id, tables) = (only_conversation(&app).await, tables_with(&app, MARKER).await);
+    assert!(tables.contains("receipts") && tables.contains("requests"), "{tables:?}");
+    age(&app, 91).await;
+
+    sweep(&mut app, 3).await;
+    assert_gone(&app, &id).await;
     assert_files_are_clean_after_a_stop(&mut app).await;
 }
 

@@ -18,7 +18,7 @@ fn mugs(quantity: u32) -> Value {
 }
 
 #[track_caller]
-fn confirmation(offer: &str) -> &str {
+pub(super) fn confirmation(offer: &str) -> &str {
     assert_says(offer, "send only: confirm");
     offer.split_once("send only: ").unwrap().1.lines().next().unwrap()
 }

@@ -87,6 +87,14 @@ impl Agent {
     }
 }
 
+/// Leaves `words` with a stranger, who is held, and with an approved agent, who orders.
+pub async fn talkative_agents(app: &TestApp, merchant: &mut Merchant, words: &str) {
+    Agent::new(app, 2).await.say(words).await;
+    let agent = Agent::approved(app, merchant, 1).await;
+    let order = json!({ "items": [{ "sku": "MUG-1", "quantity": 1 }], "address": words });
+    agent.say(channel::confirmation(&agent.call("create_order", order).await)).await;
+}
+
 #[track_caller]
 fn assert_says(reply: &str, phrase: &str) {
     assert!(reply.contains(phrase), "no {phrase:?} in:\n{reply}");

@@ -1,0 +1,144 @@
+//! Databases that earlier releases wrote must open whole. Each is kept as SQL that both databases read.
+
+use std::path::{Path, PathBuf};
+
+use axum::response::Html;
+use serde_json::json;
+
+use crate::support::{Merchant, PASSWORD, SITE, Says, TestApp, serve, writes};
+
+const KEY: &str = "the fixture's master key, which protects nothing";
+/// Stands for the test's own servers, whose ports differ from run to run.
+const LOOPBACK: &str = "http://loopback.invalid";
+const SECRET_LINE: &str = "-- The shopper's conversation: ";
+const WORDS: &str = "Wren's 雲";
+
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/server/fixtures")
+}
+
+/// Uses the product until every table has a row. Returns the dump, and the tables that are still empty.
+async fn fill_and_dump() -> (String, Vec<String>) {
+    let page = axum::routing::get(Html("<h1>Shipping</h1><p>Parcels take two days.</p>"));
+    let front = serve(axum::Router::new().route("/", page)).await;
+    let mut app = TestApp::blank().await;
+    app.use_sqlite();
+    app.set("WEBNAV_MASTER_KEY", KEY);
+    writes::allow_origin(&mut app, &front);
+    let header = "Authorization: Bearer only-for-tests";
+    app.run(&["site", "add", SITE, "--mcp", &app.shop.endpoint(), "--header", header]).await;
+    app.change_settings(json!({ "name": "Fern & Co", "retention_days": 3650 })).await;
+    app.add_help("/returns", "# Returns\n\nSend it back within sixty days.").await;
+    app.start().await;
+
+    let shopper = app.talkative_shopper(WORDS).await;
+    let mut leaving = app.shopper();
+    leaving.call("query_order", json!({ "order_id": "SO-GONE" })).await;
+    leaving.post("/v1/forget", &leaving.request).await.unwrap();
+    let mut merchant = app.merchant().await;
+    Merchant::stranger(&app.url).post("/admin/sign-in", &[("password", "not the password")]).await;
+    crate::agents::talkative_agents(&app, &mut merchant, WORDS).await;
+
+    // What visits a shop's own pages needs a site that is really there.
+    let added = merchant.post("/admin/sites", &[("address", &front)]).await;
+    merchant.post(&added.path.replace("/install", "/agents/check"), &[]).await;
+    app.run(&["pages", "crawl", &front]).await;
+
+    app.kill().await;
+    app.use_model();
+    app.start().await;
+    app.model.will([Says::Text("Once upon a time.")]);
+    app.shopper().say("Tell me a story").await;
+    app.terminate();
+    app.ended().await;
+
+    let mut lines = vec![
+        format!("-- Written by Webnav {} through scripts/fixture.sh.", env!("CARGO_PKG_VERSION")),
+        format!("{SECRET_LINE}{}", shopper.request.conversation),
+    ];
+    let schema = "SELECT sql || ';' FROM sqlite_schema WHERE sql IS NOT NULL AND name NOT LIKE 'sqlite%' ORDER BY rowid";
+    lines.extend(app.sql(schema).await);
+    let mut empty = Vec::new();
+    for table in app.tables().await {
+        let rows = app.rows(&table).await;
+        lines.extend(rows.iter().map(|row| format!("INSERT INTO {table} VALUES ({row});")));
+        empty.extend(rows.is_empty().then_some(table));
+    }
+    let dump = lines.join("\n") + "\n";
+    (dump.replace(&app.shop.origin, LOOPBACK).replace(&front, LOOPBACK), empty)
+}
+
+async fn assert_opens_whole(dump: &str) {
+    let mut app = TestApp::blank().await;
+    app.set("WEBNAV_MASTER_KEY", KEY);
+    app.load(&dump.replace(LOOPBACK, &app.shop.origin)).await;
+    // The clock is all that has changed since.
+    let now = jiff::Timestamp::now().as_millisecond();
+    app.sql(&format!("UPDATE conversations SET updated_at = {now}")).await;
+    app.sql(&format!("UPDATE confirmations SET expires_at = {now} + 600000 WHERE state = 'pending'")).await;
+    let mut counts = Vec::new();
+    for table in app.tables().await {
+        counts.push((app.rows(&table).await.len(), table));
+    }
+
+    let opened = app.try_run(&["site", "set", SITE]).await;
+    let advice = "Add a migration, or if this version is not released, run scripts/fixture.sh.";
+    assert!(opened.status.success(), "{}{advice}", String::from_utf8_lossy(&opened.stderr));
+    assert!(String::from_utf8(opened.stdout).unwrap().contains(r#""name": "Fern & Co""#));
+    for (count, table) in counts {
+        assert!(app.rows(&table).await.len() >= count, "{table} has lost rows");
+    }
+    assert!(app.run(&["pages", "show", &app.shop.origin]).await.contains("Parcels take two days."));
+    app.start().await;
+    assert_shopper_goes_on(&app, dump.lines().find_map(|line| line.strip_prefix(SECRET_LINE)).unwrap()).await;
+    assert_merchant_finds_everything(&app).await;
+}
+
+async fn assert_shopper_goes_on(app: &TestApp, secret: &str) {
+    let mut shopper = app.shopper();
+    shopper.sign_in("token-of-a-shopper", "1");
+    shopper.request.conversation = secret.to_owned();
+    shopper.resume().await;
+    for text in [WORDS, "SO-1001", "Items total: $12.10"] {
+        assert!(shopper.transcript().contains(text), "no {text} in {}", shopper.transcript());
+    }
+    shopper.press("Confirm").await;
+    let [refund] = &app.shop.calls("create_refund")[..] else { panic!("{}", shopper.transcript()) };
+    assert_eq!(refund.arguments, json!({ "order_id": "SO-1001", "reason": WORDS }));
+    assert_eq!(refund.header("authorization"), Some("Bearer only-for-tests"));
+    shopper.say("returns").await;
+    assert!(shopper.transcript().contains("sixty days"), "{}", shopper.transcript());
+}
+
+async fn assert_merchant_finds_everything(app: &TestApp) {
+    let mut merchant = Merchant::stranger(&app.url);
+    let sites = merchant.post("/admin/sign-in", &[("password", PASSWORD)]).await;
+    merchant.site = format!("/admin/sites/{}", sites.between(r#"href="/admin/sites/"#, "/"));
+    merchant.get("/calls").await.says("create_order").says("SO-1001").says("SO-GONE").says("雲");
+    merchant.get("/inbox").await.says("雲");
+    merchant.get("/overview").await.says("雲");
+    merchant.get("/agents/visitors").await.says("did:key:");
+    for id in app.sql("SELECT id FROM conversations").await {
+        assert_eq!(merchant.get(&format!("/conversations/{id}")).await.status, 200);
+    }
+}
+
+#[tokio::test]
+async fn a_database_filled_by_use_survives_a_dump() {
+    let (dump, empty) = fill_and_dump().await;
+    if std::env::var_os("WEBNAV_WRITE_FIXTURE").is_some() {
+        std::fs::create_dir_all(folder()).unwrap();
+        std::fs::write(folder().join(concat!(env!("CARGO_PKG_VERSION"), ".sql")), &dump).unwrap();
+    }
+    assert_opens_whole(&dump).await;
+    assert!(empty.is_empty(), "make `fill_and_dump` use what fills {empty:?}");
+}
+
+#[tokio::test]
+async fn every_stored_database_opens_whole() {
+    let files: Vec<_> = std::fs::read_dir(folder()).unwrap().map(|file| file.unwrap().path()).collect();
+    assert!(!files.is_empty());
+    for file in files {
+        assert_opens_whole(&std::fs::read_to_string(file).unwrap()).await;
+    }
+}

@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Writes the stored database that later releases must open, by using the product, and checks it.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+WEBNAV_WRITE_FIXTURE=1 cargo test --package webnav --test server fixture::a_database_filled_by_use
+cargo test --package webnav --test server fixture::every_stored_database
