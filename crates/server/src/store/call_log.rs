@@ -63,12 +63,18 @@ impl Filter {
                 calls_led_by!("site_id = $1 AND LOWER(order_id) = LOWER($10) AND order_id <> ''")
             }
             Kind::Ended(Outcome::Unknown) => calls_led_by!("site_id = $1 AND outcome = 'unknown'"),
-            kind if !self.error_code.is_empty()
-                || !matches!(kind, Kind::Any | Kind::Writes | Kind::Ended(Outcome::Ok)) =>
-            {
-                calls_led_by!("site_id = $1 AND outcome <> 'ok'")
+            // PostgreSQL checks a column inside the index only when its condition stands alone.
+            _ if !self.error_code.is_empty() => {
+                calls_led_by!("site_id = $1 AND outcome <> 'ok' AND error_code IN ($8, UPPER($8))")
             }
-            Kind::Writes => calls_led_by!("site_id = $1 AND is_write = 1"),
+            Kind::Errors if self.tool.is_empty() => calls_led_by!("site_id = $1 AND outcome <> 'ok'"),
+            Kind::Errors => calls_led_by!("site_id = $1 AND outcome <> 'ok' AND tool = $5"),
+            Kind::Ended(outcome) if outcome != Outcome::Ok => match self.tool.as_str() {
+                "" => calls_led_by!("site_id = $1 AND outcome <> 'ok' AND outcome = $6"),
+                _ => calls_led_by!("site_id = $1 AND outcome <> 'ok' AND outcome = $6 AND tool = $5"),
+            },
+            Kind::Writes if self.tool.is_empty() => calls_led_by!("site_id = $1 AND is_write = 1"),
+            Kind::Writes => calls_led_by!("site_id = $1 AND is_write = 1 AND tool = $5"),
             _ if !self.tool.is_empty() => calls_led_by!("site_id || tool = $1 || $5"),
             _ => calls_led_by!("site_id = $1"),
         };
