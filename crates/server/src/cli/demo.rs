@@ -89,7 +89,7 @@ fn brand(record: &mut Record) {
 
 fn help_pages() -> Vec<HelpPage> {
     let page = |page: shop::HelpPage| HelpPage {
-        id: page_id(&[&page.path]),
+        id: page_id(&[page.path]),
         source: Source::Written,
         url: page.path.to_string(),
         title: page.title.to_string(),
