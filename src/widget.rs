@@ -17,6 +17,11 @@ use crate::shell::Shell;
 use crate::transcript::Transcript;
 use crate::transport;
 
+/// The id of a previewed card, which follows the conversation until that goes on.
+const PREVIEW: u32 = u32::MAX;
+
+type Then = Box<dyn FnOnce(Result<String, Refusal>) -> Result<JsValue, Refusal>>;
+
 pub struct Widget {
     pub shell: Shell,
     pub profile: SiteProfile,
@@ -48,6 +53,7 @@ impl Stage for Widget {
     }
 
     fn ask(&'static self, request: ChatRequest, press: Press) {
+        self.transcript.remove(&|entry| entry.id == PREVIEW);
         if press == Press::Once {
             self.panel.follow();
         }
@@ -125,12 +131,7 @@ impl Widget {
     }
 
     /// Posts, and settles the promise with what `then` makes of the answer. A refusal rejects it.
-    pub fn post(
-        &'static self,
-        route: &str,
-        body: String,
-        then: Box<dyn FnOnce(Result<String, Refusal>) -> Result<JsValue, Refusal>>,
-    ) -> JsValue {
+    pub fn post(&'static self, route: &str, body: String, then: Then) -> JsValue {
         let url = self.url(route);
         let settle = async move {
             let answer = match transport::post(&url, &body, &self.shell.signal()).await {
@@ -164,8 +165,6 @@ impl Widget {
     }
 
     fn preview(&'static self, text: String) -> JsValue {
-        /// After every entry of the conversation.
-        const ID: u32 = u32::MAX;
         let request = ChatRequest {
             site: self.links.origin.clone(),
             lang: self.lang.clone(),
@@ -175,8 +174,8 @@ impl Widget {
         let show = move |answer: Result<String, Refusal>| {
             let answer = Parsed(js_sys::JSON::parse(&answer?).unwrap_or_default());
             let Preview { card, .. } = webnav_protocol::FromJson::from_json(&answer).unwrap_or_default();
-            self.transcript.remove(&|entry| entry.id == ID);
-            self.transcript.put(Entry { id: ID, card, ..Entry::default() }, Some(self));
+            self.transcript.remove(&|entry| entry.id == PREVIEW);
+            self.transcript.put(Entry { id: PREVIEW, card, ..Entry::default() }, Some(self));
             self.panel.follow();
             Ok(answer.member("notes").map_or_else(|| js_sys::Array::new().into(), |notes| notes.0))
         };

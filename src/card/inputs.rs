@@ -53,7 +53,8 @@ fn select(input: &Input) -> El {
     let select = el("select", "control");
     // Without a blank, the first choice would go out as if the shopper had made it.
     let offers = |value: &str| input.choices.iter().any(|choice| choice.value == value);
-    if !offers("") && !(input.required && offers(&input.value)) {
+    let settled = input.required && offers(&input.value);
+    if !settled && !offers("") {
         select.add(el("option", ""));
     }
     for choice in &input.choices {
