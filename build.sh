@@ -8,7 +8,7 @@ usage() {
   cat <<'USAGE'
 ./build.sh [build]        dist/ (the npm files) and target/release/webnav
 ./build.sh demo           the demo shop with its assistant
-./build.sh test [PART…]   native, postgres, wasm, e2e, interop; all by default
+./build.sh test [PART…]   native, postgres, wasm, e2e, interop, installs; all by default
 ./build.sh bench [NAME]   browser, server, scaling, dashboard, assistant; all by default
 ./build.sh package        an archive with its checksum, and the npm tarball, in target/package/
 ./build.sh widget         dist/ alone
@@ -41,12 +41,16 @@ test_part() {
       ;;
     e2e) npm run --silent e2e ;;
     interop) tests/interop/run.sh ;;
+    installs)
+      package
+      tests/installs/run.sh
+      ;;
     *) usage >&2 && exit 2 ;;
   esac
 }
 
 run_tests() {
-  (($#)) || set -- native postgres wasm e2e interop
+  (($#)) || set -- native postgres wasm e2e interop installs
   build
   need_test_tools
   for part; do test_part "$part"; done
@@ -71,7 +75,6 @@ bench() {
 }
 
 package() {
-  build
   local out=$target/package name
   name=webnav-$("$WEBNAV_BIN" --version | cut -d ' ' -f 2)-$(rustc --print host-tuple)
   rm -rf "$out"
@@ -87,7 +90,11 @@ package() {
 command=${1:-build}
 (($# == 0)) || shift
 case $command in
-  build | widget | package) "$command" ;;
+  build | widget) "$command" ;;
+  package)
+    build
+    package
+    ;;
   demo)
     build
     exec "$WEBNAV_BIN" demo "$@"

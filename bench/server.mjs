@@ -2,7 +2,7 @@
 // Usage: node bench/server.mjs [turns] [first-token] [streams] [postgres] [soak]; all but the soak by default.
 import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { cpuTime, memory, peakMemory, startAiSdk, startOurs, startScripted } from "./support/contestants.mjs";
+import { cpuTime, memory, peakMemory, startAiSdk, startOurs, startScripted, using } from "./support/contestants.mjs";
 import { hardware, median, percentile, round, table, verdict } from "./support/figures.mjs";
 import { inLanes, post, turn } from "./support/load.mjs";
 
@@ -14,15 +14,6 @@ const STREAMS = 5000;
 const SOAK_MINUTES = 10;
 
 const scripted = await startScripted();
-
-async function using(starting, use) {
-  const server = await starting;
-  try {
-    return await use(server);
-  } finally {
-    await server.stop();
-  }
-}
 
 async function measureTurns(servers, text) {
   const run = (count) => inLanes(WIDTH, (started) => started < count, (n) => turn(servers[n % servers.length], text));

@@ -27,6 +27,15 @@ export async function startOurs(scripted, { shop = "", ...variables } = {}) {
   return { ...webnav, url: webnav.url.replace("localhost", "127.0.0.1") };
 }
 
+export async function using(starting, use) {
+  const server = await starting;
+  try {
+    return await use(server);
+  } finally {
+    await server.stop();
+  }
+}
+
 /** User and system time of all threads, in milliseconds. */
 export function cpuTime(pid) {
   const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 13);

@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Installs Webnav in each way that the manual offers, outside the checkout, and buys something through it.
+# Run by `./build.sh test installs`. The installs from git take the last commit.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+target=${CARGO_TARGET_DIR:-$PWD/target}
+repository=file://$PWD
+outside=$(mktemp -d)
+trap 'rm -rf "$outside"' EXIT
+
+(cd "$target/package" && shasum -a 256 --check SHA256SUMS)
+tar -C "$outside" --strip-components 1 -xzf "$target"/package/*.tar.gz
+WEBNAV_BIN=$outside/webnav npx --no-install playwright test e2e/purchase.spec.js
+
+# The dependencies that this checkout has built are used again. The widget is built anew, as for a user.
+(cd "$outside" && WEBNAV_WIDGET_TARGET_DIR=$target/widget \
+  cargo install --locked --git "$repository" --root "$outside/cargo" --target-dir "$target" webnav)
+WEBNAV_BIN=$outside/cargo/bin/webnav npx --no-install playwright test e2e/purchase.spec.js
+
+WEBNAV_BIN=$outside/webnav NPM_SOURCES="$(echo "$target"/package/*.tgz) git+$repository" \
+  npx --no-install playwright test --config tests/installs
