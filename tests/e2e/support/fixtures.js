@@ -10,8 +10,11 @@ export { expect };
 
 export async function running(started, use) {
   const service = await started;
-  await use(service);
-  await service.stop();
+  try {
+    await use(service);
+  } finally {
+    await service.stop();
+  }
 }
 
 const perWorker = (fixture) => [fixture, { scope: "worker" }];

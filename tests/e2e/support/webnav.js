@@ -13,7 +13,7 @@ export async function startWebnav(command, variables = {}) {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("WEBNAV_"));
   const own = { WEBNAV_LISTEN: "127.0.0.1:0", WEBNAV_DATA_DIR: data, WEBNAV_RATE_LIMITS: "off" };
   const env = { ...Object.fromEntries(inherited), ...own, ...variables };
-  const child = spawn(BINARY, command, { env });
+  const child = spawn(BINARY, command, { env, cwd: data });
   const exited = once(child, "exit");
   let printed = "";
   const address = (name) => printed.match(new RegExp(`^${name}: +(\\S+)\\n`, "m"))?.[1];
