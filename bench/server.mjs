@@ -55,7 +55,9 @@ async function firstToken() {
     for (let n = -100; n < 1000; n++) {
       const alone = await timeToFirst((hear) => post(`${scripted.url}/v1/chat/completions`, { messages: [{ role: "user", content: text }] }, hear));
       const ours = await timeToFirst((hear) => turn(server, text, hear));
-      if (n >= 0) direct.push(alone), through.push(ours);
+      if (n < 0) continue;
+      direct.push(alone);
+      through.push(ours);
     }
   });
   const added = (share) => percentile(through, share) - median(direct);

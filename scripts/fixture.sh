@@ -3,5 +3,5 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-WEBNAV_WRITE_FIXTURE=1 cargo test --package webnav --test server fixture::a_database_filled_by_use
-cargo test --package webnav --test server fixture::every_stored_database
+WEBNAV_WRITE_FIXTURE=1 cargo test --test server fixture::a_database_filled_by_use
+cargo test --test server fixture::every_stored_database

@@ -2,7 +2,7 @@
 
 use wasm_bindgen::JsCast;
 use web_sys::Text;
-use webnav_protocol::{Mark, Patch, Tag};
+use webnav_protocol::{Mark, Tag};
 
 use crate::dom::{El, el, part};
 use crate::link::Links;
@@ -111,17 +111,6 @@ fn spells_out(text: Option<&Mark>, address: &str) -> bool {
 fn element(tag: Tag) -> El {
     let name = serde_wasm_bindgen::to_value(&tag).ok().and_then(|name| name.as_string());
     el(name.as_deref().unwrap_or("span"), "")
-}
-
-/// Returns how many marks stayed, in the sense of [`Prose::draw`].
-pub fn apply(marks: &mut Vec<Mark>, patch: Patch) -> usize {
-    marks.truncate(patch.keep as usize);
-    let same = marks.len();
-    if let Some(Mark::Text(text)) = marks.last_mut() {
-        text.push_str(&patch.extend);
-    }
-    marks.extend(patch.marks);
-    same
 }
 
 /// How many marks of `old` stay in `new`, in the sense of [`Prose::draw`].

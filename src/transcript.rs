@@ -76,7 +76,7 @@ impl Transcript {
         else {
             return;
         };
-        let same = prose::apply(&mut row.entry.text, patch);
+        let same = patch.apply(&mut row.entry.text);
         row.fall_behind(same);
         drop(rows);
         if !self.resting.get() {

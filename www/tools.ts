@@ -13,6 +13,9 @@ interface AgentTool {
   input_schema: string;
 }
 
+/** The server offers only reads, and a shop's results may quote what strangers wrote. */
+const annotations = { readOnlyHint: true, untrustedContentHint: true };
+
 export async function offer(context: ModelContext, server: string, signal: AbortSignal, token: () => string) {
   const tools: AgentTool[] = await fetch(
     `${server}/v1/agent/tools?site=${encodeURIComponent(location.origin)}`,
@@ -35,7 +38,7 @@ export async function offer(context: ModelContext, server: string, signal: Abort
       let ours = false;
       signal.addEventListener("abort", () => ours && context.unregisterTool?.(name));
       await context.registerTool(
-        { name, description, inputSchema: JSON.parse(input_schema), execute },
+        { name, description, inputSchema: JSON.parse(input_schema), annotations, execute },
         { signal },
       );
       ours = true;

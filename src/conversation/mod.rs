@@ -35,7 +35,7 @@ pub struct Session {
 struct Progress {
     /// Every revision up to this one is held.
     after: u32,
-    /// Becomes `after` with the next state, since a replay comes in order of id.
+    /// Becomes `after` with the next state, which ends a replay.
     highest: u32,
     /// History is still arriving, which is neither announced nor passed to the page.
     restoring: bool,
@@ -66,6 +66,12 @@ impl Widget {
             && !request.action.is_empty()
             && self.outbox.read_untracked().iter().any(same);
         if !repeated {
+            if press == Press::Once && request.entry > 0 {
+                // Of two choices on one card the later counts, so Cancel takes back a Confirm that has not left.
+                self.outbox
+                    .write()
+                    .retain(|(other, press)| other.entry != request.entry || *press != Press::Once);
+            }
             let mut random = [0; 16];
             _ = window().crypto().and_then(|crypto| crypto.get_random_values_with_u8_array(&mut random));
             request.id = hex(&random);

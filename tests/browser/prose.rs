@@ -1,7 +1,7 @@
 use fastrand::Rng;
 use wasm_bindgen_test::wasm_bindgen_test;
 use webnav_protocol::{Mark, Patch, Tag};
-use webnav_widget::prose::{Prose, apply, plain, shared};
+use webnav_widget::prose::{Prose, plain, shared};
 
 use crate::stage::links;
 
@@ -61,7 +61,7 @@ fn any_run_of_patches_and_replacements_looks_like_drawing_afresh() {
                 let keep = (marks.len() + 1).saturating_sub(rng.usize(..4));
                 let kept = if rng.bool() {
                     let extend = ["", "é"][rng.usize(..2)].into();
-                    apply(&mut marks, Patch { entry: 1, keep: keep as u32, extend, marks: any_marks(rng) })
+                    Patch { entry: 1, keep: keep as u32, extend, marks: any_marks(rng) }.apply(&mut marks)
                 } else {
                     let whole: Vec<_> = marks.iter().take(keep).cloned().chain(any_marks(rng)).collect();
                     shared(&std::mem::replace(&mut marks, whole), &marks)

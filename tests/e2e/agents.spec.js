@@ -66,6 +66,11 @@ test("an agent that signs with muretai's code is held, is approved and places an
   expect(receipt.map((message) => seam.verifyEnvelopeSignature(message))).toEqual([true, true]);
 });
 
+test("an agent that signs with a delegated key, as muretai's nodes do, is heard", async ({ demo }) => {
+  const agent = await visitor(demo.shop, { delegates: true });
+  expect(await agent.say("Hello")).toContain("held");
+});
+
 test("the dashboard's nginx lines make the shop's origin confirm the DID", async ({ page, request, shop, ownServer: webnav }, info) => {
   await webnav.run("site", "add", shop);
   await openDashboard(page, webnav, "Agents");

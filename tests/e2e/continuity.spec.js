@@ -165,6 +165,23 @@ test("a message that could not be sent waits for Retry, and outlives the page", 
   await expect(chat.messages).toHaveText([/help/, /Anyone there/, "Noted.", /Still there/, "Noted."]);
 });
 
+test("Cancel takes back a Confirm that could not be sent", async ({ visit, chat, relay, merchant, logged }) => {
+  logged.allow(BROKEN_CONNECTION, /Webnav: .* did not answer/);
+  await visit({ server: relay.url });
+  await chat.open();
+  await chat.choose("Browse products");
+  for (const name of ["Add to basket: Mug", /View basket/, "Review order"]) await chat.button(name).click();
+  await expect(chat.button("Confirm")).toBeVisible();
+  await chat.idle();
+  relay.meddle = (request, response) => response.destroy();
+  await chat.button("Confirm").click();
+  await expect(chat.alert).toContainText("can’t be reached");
+  relay.meddle = undefined;
+  await chat.button("Cancel").click();
+  await expect(chat.card("Place an order")).toContainText("Cancelled");
+  expect(merchant.callsTo("create_order")).toEqual([]);
+});
+
 test("a message sent while another tab's turn runs follows it", async ({
   visit,
   chat,

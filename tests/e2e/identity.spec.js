@@ -27,6 +27,19 @@ test("a guest who signs in keeps the conversation, and the token is never stored
   await expect(chat.log).toContainText("As a guest");
 });
 
+test("signing in and out with the panel closed ends a guest's conversation", async ({ chat, page }) => {
+  await chat.say("My address");
+  await chat.button("Close chat").click();
+  await page.reload();
+  await chat.signIn("good", "ann");
+  await expect.poll(() => chat.stored()).not.toContain("webnav:guest");
+  await page.reload();
+  await chat.signIn(null);
+  await chat.open();
+  await expect(chat.messages).toHaveText([GREETING]);
+  expect(await chat.stored()).not.toContain("conversation");
+});
+
 test("a token that arrives after the first words does not lose the stored conversation", async ({
   chat,
   page,

@@ -7,7 +7,8 @@ import { dress, languages, translate } from "./look.ts";
 import { keepPlaced } from "./placement.ts";
 
 const OPEN_KEY = "webnav:open";
-/** Where the wasm keeps signed-in conversations. */
+/** Where the wasm keeps conversations. */
+const GUEST_KEY = "webnav:guest";
 const SHOPPERS_KEY = "webnav:shoppers";
 const HOUR = 36e5;
 
@@ -190,6 +191,8 @@ export function mountWidget(options: Options, profile: Profile): Widget {
       if (!next) forget(SHOPPERS_KEY);
       identify(next || "", next ? `${shopper?.userId ?? ""}` : "");
       tell(["sibling", token, userId]);
+      // The wasm puts a guest's conversation under the shopper's name, so that signing out ends it.
+      if (next && storage((store) => store.getItem(GUEST_KEY))) call("shown", open).catch(() => {});
     },
     open: () => setOpen(true),
     close: () => setOpen(false),
@@ -225,6 +228,8 @@ export function mountWidget(options: Options, profile: Profile): Widget {
   listen(frame.send, "click", () => (submit(), box.focus()));
   listen(dark, "change", paint);
   listen(small, "change", refresh);
+  // A panel in use stays open on the next page, however long ago it was opened.
+  listen(window, "webnav:message", refresh);
   listen(tabs, "message", ({ data }: MessageEvent<Note>) => {
     const [name, theirToken, theirUserId] = data;
     const replaced = !theirToken || (userId && theirUserId && userId != theirUserId);

@@ -22,7 +22,7 @@ pub use money::Price;
 pub use names::{humanise, words};
 pub use plain::plain_text;
 pub use redact::redact;
-pub use result::{AUTH_REQUIRED, ToolResult};
+pub use result::{AUTH_REQUIRED, TOOL_ERROR, ToolResult};
 pub use shop::{Drawn, Shop};
 pub use strings::{Lang, Replacements, Strings};
 pub use validator::Validator;

@@ -6,7 +6,8 @@ use serde_json::{Map, Value};
 use crate::loose::{self, embedded};
 
 pub const AUTH_REQUIRED: &str = "AUTH_REQUIRED";
-const TOOL_ERROR: &str = "MCP_TOOL_ERROR";
+/// An `isError` without a code of the shop's own.
+pub const TOOL_ERROR: &str = "MCP_TOOL_ERROR";
 const MAX_WRAPPERS: usize = 8;
 const VERDICT: &[&str] = &["ok", "success"];
 const CODE: &[&str] = &["error_code", "err_code"];
@@ -27,6 +28,9 @@ pub struct ToolResult {
     /// The text content that is not JSON.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub text: String,
+    /// It can be read as a success and as a failure, so `ok` is a guess.
+    #[serde(skip)]
+    pub is_ambiguous: bool,
 }
 
 impl ToolResult {
@@ -58,6 +62,7 @@ impl ToolResult {
 
     fn absorb(&mut self, place: Place) {
         self.ok &= !place.failed;
+        self.is_ambiguous |= place.is_ambiguous;
         self.error_code = self.error_code.take().or(place.code);
         self.display = self.display.take().or(place.display);
         if self.message.is_empty() {
@@ -96,6 +101,7 @@ impl ToolResult {
 struct Place {
     enveloped: bool,
     failed: bool,
+    is_ambiguous: bool,
     code: Option<String>,
     message: String,
     data: Value,
@@ -125,6 +131,10 @@ fn read_envelope(mut members: Map<String, Value>, depth: usize) -> Place {
     let mut place = Place {
         enveloped: !verdicts.is_empty() || members.contains_key("data"),
         failed: !verdicts.iter().all(is_true),
+        is_ambiguous: verdicts.iter().any(|verdict| !is_true(verdict) && !is_false(verdict))
+            || verdicts.is_empty()
+                && members.contains_key("order_id")
+                && members.get("errors").is_some_and(is_stated),
         ..Place::default()
     };
     // A product's `display` is its screen.
@@ -146,7 +156,9 @@ fn read_envelope(mut members: Map<String, Value>, depth: usize) -> Place {
     if let Some(data) = take(&mut members, &["data"]) {
         let data = data.as_str().and_then(embedded).unwrap_or(data);
         let data = if is_envelope(&data) { place.adopt(read_place(data, depth + 1)) } else { data };
-        place.failed |= verdicts.is_empty() && code_in(&data, CODE).is_some();
+        let has_code = code_in(&data, CODE).is_some();
+        place.failed |= has_code && verdicts.is_empty();
+        place.is_ambiguous |= has_code && !place.failed;
         place.data = beside(data, members);
     } else if !members.is_empty() {
         place.data = Value::Object(members);
@@ -158,6 +170,7 @@ impl Place {
     /// Takes over what an envelope inside `data` says, and returns its data.
     fn adopt(&mut self, inner: Place) -> Value {
         self.failed |= inner.failed;
+        self.is_ambiguous |= inner.is_ambiguous;
         self.code = self.code.take().or(inner.code);
         self.display = self.display.take().or(inner.display);
         if self.message.is_empty() || inner.failed && !inner.message.is_empty() {
@@ -245,6 +258,11 @@ fn is_true(flag: &Value) -> bool {
     let affirms =
         |text: String| ["true", "1", "yes", "ok", "success"].contains(&text.to_lowercase().as_str());
     loose::scalar(flag).is_some_and(affirms)
+}
+
+fn is_false(flag: &Value) -> bool {
+    let denials = ["", "false", "0", "no", "error", "fail", "failed", "failure"];
+    flag == false || loose::scalar(flag).is_some_and(|text| loose::is_any(&text, &denials))
 }
 
 /// Removes these members, and returns the first that is not null.

@@ -135,7 +135,14 @@ impl Client {
         let (mut tools, mut names, mut cursors) = (Vec::new(), HashSet::new(), HashSet::new());
         let mut params = json!({});
         for _ in 0..MAX_PAGES {
-            let page = self.transport.ask(&Request::new(session, "tools/list", params), budget).await?.result;
+            // An empty cursor is a valid one, but some servers mean "no more" by it, and refuse it.
+            let may_be_end = params["cursor"] == "";
+            let page = match self.transport.ask(&Request::new(session, "tools/list", params), budget).await {
+                Err(error) if may_be_end && matches!(error.cause(), Cause::Rpc(_) | Cause::Http(_)) => {
+                    return Ok(tools);
+                }
+                answer => answer?.result,
+            };
             let listed =
                 page["tools"].as_array().ok_or(Cause::Unreadable("it has no list of tools".into()))?;
             for tool in
@@ -154,7 +161,7 @@ impl Client {
             }
             // A server that ignores cursors hands out the same one for ever.
             match &page["nextCursor"] {
-                cursor if cursor.is_null() || cursor == "" || !cursors.insert(cursor.to_string()) => {
+                cursor if cursor.is_null() || !cursors.insert(cursor.to_string()) => {
                     return Ok(tools);
                 }
                 cursor => params = json!({"cursor": cursor}),

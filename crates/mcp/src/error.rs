@@ -88,8 +88,8 @@ impl Error {
                     302 | 303 | 408 | 409 | 499 | 500.. => true,
                     _ => error.rpc.as_ref().is_some_and(|rpc| rpc.code == INTERNAL_ERROR),
                 },
-                // SDKs report an uncaught exception or their own timeout under these codes too.
-                Cause::Rpc(rpc) => matches!(rpc.code, INTERNAL_ERROR | -32001 | -32000 | 0),
+                // Only these refuse a request before its tool starts. Any other may be a tool's exception.
+                Cause::Rpc(rpc) => !matches!(rpc.code, -32700 | -32602..=-32600 | -32022..=-32020),
                 Cause::InputRequired => false,
                 _ => true,
             }
@@ -130,6 +130,11 @@ impl Error {
             Cause::Unsendable | Cause::Broken | Cause::Timeout | Cause::Rpc(_) => return None,
         };
         Some(fix.into())
+    }
+
+    /// The cause, and then the fix if there is one.
+    pub fn explained(&self) -> String {
+        self.fix().map_or_else(|| self.to_string(), |fix| format!("{self} {fix}"))
     }
 
     pub(crate) fn cause(&self) -> &Cause {

@@ -17,7 +17,7 @@ mod transport;
 
 pub use client::{Call, Client, Discovery};
 pub use error::Error;
-pub use guard::{GuardPolicy, Outbound, Reserved, classify};
+pub use guard::{GuardPolicy, Outbound, Reserved, classify, machine_tls, read_up_to};
 pub use limits::{
     MAX_DISCOVERY_BYTES, MAX_NESTING, MAX_PAGES, MAX_REPLY_BYTES, MAX_REPLY_VALUES, MAX_SESSIONS, MAX_TOOLS,
 };

@@ -51,13 +51,13 @@ pub fn trim(messages: &[Message], budget_tokens: usize) -> &[Message] {
     &messages[starts[first]..]
 }
 
-/// Where the history may be cut: before a user's messages, unless a call is answered after them.
+/// Where the history may be cut: before a user's message, unless a call is answered after it.
 fn turn_starts(messages: &[Message]) -> Vec<usize> {
     let mut starts = vec![0];
     let mut called_at = HashMap::new();
     for (at, message) in messages.iter().enumerate() {
         match message {
-            Message::User(_) if at > 0 && !matches!(messages[at - 1], Message::User(_)) => starts.push(at),
+            Message::User(_) if at > 0 => starts.push(at),
             Message::User(_) => {}
             Message::Assistant { calls, .. } => called_at.extend(calls.iter().map(|call| (&call.id, at))),
             Message::Result { call_id, .. } => {

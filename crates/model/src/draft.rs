@@ -34,6 +34,8 @@ pub(crate) struct Draft {
     calls: Vec<PartialCall>,
     /// Since the last call began. They go with the next one.
     thoughts: Vec<Thought>,
+    /// They may come after the call that they belong to, and go with the first.
+    details: Vec<Value>,
     thought_bytes: usize,
     written_bytes: usize,
     written_quarter_tokens: usize,
@@ -124,10 +126,17 @@ impl Draft {
             Some(Thought::Reasoning { text } | Thought::RedactedThinking { data: text }) => {
                 text.push_str(more)
             }
+            Some(Thought::Details { .. }) => {}
             None if more.is_empty() => {}
             None => self.start_thought(Thought::Reasoning { text: more.to_owned() }),
         }
         Ok(())
+    }
+
+    pub(crate) fn keep_detail(&mut self, detail: &Value) -> Result<(), Error> {
+        self.thought_bytes += detail.to_string().len();
+        self.details.push(detail.clone());
+        if self.thought_bytes > MAX_OUTPUT_BYTES { Err(Error::TooLong) } else { Ok(()) }
     }
 
     pub(crate) fn start_call(&mut self, delta: CallDelta) -> Result<(), Error> {
@@ -185,6 +194,9 @@ impl Draft {
         }
         if let (0, Some(reason)) = (self.written_bytes, &self.cut_short) {
             return Err(Error::Stopped(reason.clone()));
+        }
+        if let Some(first) = self.calls.first_mut().filter(|_| !self.details.is_empty()) {
+            first.signature = Signature::of(&[Thought::Details { items: std::mem::take(&mut self.details) }]);
         }
         let mut ids = HashSet::new();
         let count = self.calls.len();

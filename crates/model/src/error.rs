@@ -9,7 +9,7 @@ const MAX_DETAIL_CHARS: usize = 400;
 pub enum Error {
     #[error("{0}")]
     Config(String),
-    #[error("the model's server could not be reached: {0}")]
+    #[error("the model's server gave no answer: {0}")]
     Network(String),
     /// An HTTP failure, or an error inside the stream under the status that it stands for.
     #[error("the model's server answered {status}: {message}")]
@@ -29,6 +29,11 @@ pub enum Error {
 impl Error {
     pub(crate) fn is_transient(&self) -> bool {
         matches!(self, Self::Network(_) | Self::Truncated | Self::Provider { status: 408 | 429 | 500.., .. })
+    }
+
+    /// The model is there, and turned down this one request.
+    pub fn is_about_the_request(&self) -> bool {
+        matches!(self, Self::Provider { status: 400 | 413 | 422, .. } | Self::Stopped(_) | Self::TooLong)
     }
 
     /// Makes a server's words safe to log. Some servers quote the key that they refuse.

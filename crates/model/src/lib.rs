@@ -8,8 +8,8 @@
 //! ```no_run
 //! use webnav_model::{Chunk, Message, Model, Request, Tools};
 //!
-//! # async fn greet() -> Result<(), webnav_model::Error> {
-//! let model = Model::new("ollama:qwen3", None, None)?;
+//! # async fn greet(tls: rustls::ClientConfig) -> Result<(), webnav_model::Error> {
+//! let model = Model::new("ollama:qwen3", None, None, tls)?;
 //! let messages = [Message::User("Hello".into())];
 //! let request = Request { system: "Be brief.", messages: &messages, tools: &Tools::default() };
 //! let mut reply = model.reply(request).await?;

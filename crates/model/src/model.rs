@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 use bytes::Bytes;
 use reqwest::header::RETRY_AFTER;
 use reqwest::{Client, Response, redirect};
+use rustls::ClientConfig;
 use secrecy::SecretString;
 
 use crate::endpoint::Endpoint;
@@ -36,15 +37,15 @@ pub struct Model {
 impl Model {
     /// `spec` is `openai:NAME`, `anthropic:NAME`, `gemini:NAME` or `ollama:NAME`. Without `url` the
     /// provider's own is used. A blank `url` or `key` counts as none.
-    pub fn new(spec: &str, url: Option<&str>, key: Option<SecretString>) -> Result<Self, Error> {
+    pub fn new(
+        spec: &str,
+        url: Option<&str>,
+        key: Option<SecretString>,
+        tls: ClientConfig,
+    ) -> Result<Self, Error> {
         let endpoint = Endpoint::new(spec, url, key)?;
-        // This fails only if the process has chosen a provider already, which serves as well.
-        #[allow(
-            deprecated,
-            reason = "ring has no post-quantum key exchange, and is the project's one TLS backend"
-        )]
-        let _ = rustls::crypto::ring::default_provider().install_default();
         let mut client = Client::builder()
+            .tls_backend_preconfigured(tls)
             .user_agent(concat!("webnav/", env!("CARGO_PKG_VERSION")))
             .default_headers(endpoint.headers()?)
             // The key's header would follow a redirect to another host.

@@ -104,9 +104,8 @@ impl<'a> Reducer<'a> {
             ("items" | "additionalProperties", Value::Object(_)) => (key, self.reduce(value, depth).into()),
             ("const", _) => ("enum", json!([value])),
             ("enum", Value::Array(values)) if !values.is_empty() => (key, value.clone()),
-            ("minLength" | "maxLength" | "minItems" | "maxItems", _) if value.is_u64() => {
-                (key, value.clone())
-            }
+            // Not `maxItems`: Gemini refuses a large one.
+            ("minLength" | "maxLength" | "minItems", _) if value.is_u64() => (key, value.clone()),
             ("description" | "title" | "format", Value::String(_))
             | ("minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum", Value::Number(_))
             | ("additionalProperties", Value::Bool(_))

@@ -5,6 +5,7 @@
 //! kind, so a stored conversation outlives a change of provider.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 /// The first two are Anthropic's content blocks.
 #[derive(Deserialize, Serialize)]
@@ -21,6 +22,10 @@ pub(crate) enum Thought {
     Reasoning {
         text: String,
     },
+    /// The encrypted `reasoning_details` of OpenRouter.
+    Details {
+        items: Vec<Value>,
+    },
 }
 
 #[derive(Clone, Copy, Default)]
@@ -36,12 +41,20 @@ impl<'a> Signature<'a> {
     }
 
     pub(crate) fn thinking_blocks(self) -> impl Iterator<Item = Thought> {
-        self.thoughts().filter(|thought| !matches!(thought, Thought::Reasoning { .. }))
+        self.thoughts()
+            .filter(|thought| matches!(thought, Thought::Thinking { .. } | Thought::RedactedThinking { .. }))
     }
 
     pub(crate) fn reasoning(self) -> Option<String> {
         self.thoughts().find_map(|thought| match thought {
             Thought::Reasoning { text } => Some(text),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn details(self) -> Option<Vec<Value>> {
+        self.thoughts().find_map(|thought| match thought {
+            Thought::Details { items } => Some(items),
             _ => None,
         })
     }

@@ -90,7 +90,9 @@ fn rename_arguments(schema: &mut Value) -> Option<Names> {
     let names = Some(Names::new(properties.keys().map(String::as_str))).filter(Names::renames_any)?;
     // The real name may be all that tells the model what an argument means.
     for (real, property) in properties.iter_mut().filter(|(real, _)| names.safe(real) != **real) {
-        property["title"] = real.as_str().into();
+        // Ollama drops a `title`.
+        let description = property["description"].as_str().map(|more| format!("{real}: {more}"));
+        property["description"] = description.unwrap_or_else(|| real.clone()).into();
     }
     *properties = rename(properties, |key| names.safe(key).into_owned());
     for name in schema.get_mut("required").and_then(Value::as_array_mut).into_iter().flatten() {

@@ -8,8 +8,8 @@ use crate::members::Members;
 use crate::message::Flaw;
 use crate::{Did, Identity, MAX_BODY_BYTES, MAX_TEXT_BYTES, SignedMessage};
 
-/// A message that has passed every check but two, which need a store: that its `messageId` is
-/// new, and then that the site is within its rate.
+/// A message that has passed every check but three, which need a store: that its key has not been
+/// replaced, that its `messageId` is new, and that the site is within its rate.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Knock {
     pub message: SignedMessage,
@@ -78,6 +78,10 @@ impl Knock {
             refusal.body["error"]["data"] = json!({ "accepts": [terms(site, door_url)] });
         }
         Err(refusal)
+    }
+
+    pub fn key_replaced(&self) -> Refusal {
+        Refusal::new(&self.request_id, -32001, "The message is signed with a key that its DID has replaced")
     }
 
     pub fn replayed(&self) -> Refusal {

@@ -33,6 +33,10 @@ impl Did {
         bytes.strip_prefix(&ED25519_MULTICODEC)?.try_into().ok().map(Self)
     }
 
+    pub(crate) fn hex(&self) -> String {
+        self.0.iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+
     /// Strict: weak keys, malleable signatures and second spellings of the base64 all fail.
     #[must_use]
     pub fn verifies(&self, bytes: &[u8], signature: &str) -> bool {

@@ -28,6 +28,7 @@
 
 mod canonical;
 mod card;
+mod delegation;
 mod door;
 mod error;
 mod handoff;
@@ -39,6 +40,7 @@ mod visit;
 
 pub use canonical::canonical_json;
 pub use card::{card, signed_card};
+pub use delegation::Delegation;
 pub use door::{Answer, Knock, Refusal};
 pub use error::Error;
 pub use handoff::{Connect, Handoff, Warning, check_grant, envelope};
@@ -51,8 +53,6 @@ pub const CARD_PATH: &str = "/.well-known/agent-card.json";
 /// Serves the same bytes as [`CARD_PATH`].
 pub const CARD_ALIAS_PATH: &str = "/.well-known/agent.json";
 pub const SIGNED_CARD_PATH: &str = "/.well-known/agent-card.sig.json";
-/// The relation under which a front page's `Link` header points at the card.
-pub const CARD_LINK_RELATION: &str = "https://muretai.net/rel/agent-entry";
 
 pub const MAX_BODY_BYTES: usize = 1 << 20;
 pub const MAX_TEXT_BYTES: usize = 65_536;

@@ -5,7 +5,10 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use crate::members::{Members, WrongType};
-use crate::{CLOCK_WINDOW_SECONDS, Did, Identity, MAX_ID_BYTES, MAX_TEXT_BYTES};
+use crate::{CLOCK_WINDOW_SECONDS, Delegation, Did, Identity, MAX_ID_BYTES, MAX_TEXT_BYTES};
+
+/// Room for hundreds of revoked keys.
+const MAX_KEYSTATE_BYTES: usize = 32 * 1024;
 
 /// The six signed fields and their signature. Stored as JSON, it is a receipt that anyone can check.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,6 +21,9 @@ pub struct SignedMessage {
     pub timestamp: i64,
     pub to: Did,
     pub sig: String,
+    /// The sender's word on which key signs for it, if that came along and holds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub keystate: Option<Value>,
 }
 
 /// The first check that a message fails, in the order of the checks.
@@ -74,6 +80,7 @@ impl SignedMessage {
             timestamp,
             to: *to,
             sig: String::new(),
+            keystate: None,
         };
         message.sig = from.sign(message.signed_text().as_bytes());
         message
@@ -96,7 +103,17 @@ impl SignedMessage {
 
     #[must_use]
     pub fn is_authentic(&self) -> bool {
-        self.from.verifies(self.signed_text().as_bytes(), &self.sig)
+        self.signer().is_some()
+    }
+
+    /// The key that made `sig`: the one that the sender has delegated to, or its own.
+    pub fn signer(&self) -> Option<Did> {
+        let (signed, delegated) = (self.signed_text(), self.delegation().map(|delegation| delegation.key));
+        delegated.into_iter().chain([self.from]).find(|key| key.verifies(signed.as_bytes(), &self.sig))
+    }
+
+    pub fn delegation(&self) -> Option<Delegation> {
+        Delegation::read(self.keystate.as_ref()?, &self.from, self.timestamp)
     }
 
     /// As an A2A message.
@@ -137,7 +154,11 @@ impl SignedMessage {
         let timestamp =
             timestamp.filter(|at| at.abs_diff(now) <= CLOCK_WINDOW_SECONDS).ok_or(Flaw::Timestamp)?;
         let from = Did::parse_exact(&from).ok_or(Flaw::Signature)?;
-        let message = Self { context_id, from, message_id, text, timestamp, to, sig };
+        let keystate =
+            metadata.get::<&RawValue>("keystate").filter(|raw| raw.get().len() <= MAX_KEYSTATE_BYTES);
+        let keystate = keystate.and_then(|raw| serde_json::from_str(raw.get()).ok());
+        let keystate = keystate.filter(|record| Delegation::read(record, &from, timestamp).is_some());
+        let message = Self { context_id, from, message_id, text, timestamp, to, sig, keystate };
         if message.is_authentic() { Ok(message) } else { Err(Flaw::Signature) }
     }
 }

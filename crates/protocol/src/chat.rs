@@ -93,6 +93,19 @@ wire_struct! {
     }
 }
 
+impl Patch {
+    /// Returns how many marks were kept.
+    pub fn apply(self, marks: &mut Vec<Mark>) -> usize {
+        marks.truncate(self.keep as usize);
+        let kept = marks.len();
+        if let Some(Mark::Text(last)) = marks.last_mut() {
+            last.push_str(&self.extend);
+        }
+        marks.extend(self.marks);
+        kept
+    }
+}
+
 wire_struct! {
     /// Everything about a conversation that is not an entry. Each replaces the one before.
     State {

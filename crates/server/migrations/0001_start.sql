@@ -81,6 +81,7 @@ CREATE TABLE entries (
     created_at BIGINT NOT NULL,
     PRIMARY KEY (conversation_id, id)
 );
+CREATE INDEX entries_by_revision ON entries (conversation_id, revision);
 
 CREATE TABLE confirmations (
     id TEXT PRIMARY KEY,
@@ -98,7 +99,7 @@ CREATE TABLE confirmations (
     expires_at BIGINT NOT NULL
 );
 CREATE INDEX confirmations_by_conversation ON confirmations (conversation_id);
-CREATE INDEX confirmations_in_doubt ON confirmations (credential) WHERE state = 'sending' OR state = 'unknown';
+CREATE INDEX confirmations_in_doubt ON confirmations (credential) WHERE state IN ('sending', 'unknown', 'errored');
 
 CREATE TABLE calls (
     -- A write has its confirmation's id.
@@ -183,7 +184,17 @@ CREATE TABLE correspondents (
     held BIGINT NOT NULL,
     delivered BIGINT NOT NULL
 );
+CREATE INDEX correspondents_by_did ON correspondents (site_id, did);
 CREATE INDEX correspondents_held ON correspondents (site_id) WHERE held > 0;
+
+-- The latest key that each DID has delegated to, so that one it has replaced is refused.
+CREATE TABLE delegations (
+    site_id TEXT NOT NULL REFERENCES sites ON DELETE CASCADE,
+    did TEXT NOT NULL,
+    epoch BIGINT NOT NULL,
+    signer TEXT NOT NULL,
+    PRIMARY KEY (site_id, did)
+);
 
 CREATE TABLE receipts (
     confirmation_id TEXT PRIMARY KEY REFERENCES confirmations ON DELETE CASCADE,

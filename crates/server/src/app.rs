@@ -41,10 +41,9 @@ impl std::ops::Deref for App {
 
 impl App {
     pub async fn open(config: Config) -> Result<Self> {
-        let model = config
-            .model
-            .as_deref()
-            .map(|spec| Model::new(spec, config.model_url.as_deref(), config.model_key.clone()));
+        let model = config.model.as_deref().map(|spec| {
+            Model::new(spec, config.model_url.as_deref(), config.model_key.clone(), webnav_mcp::machine_tls())
+        });
         let model = model.transpose().context("cannot use WEBNAV_MODEL")?.map(ModelLink::new);
         let (store, keys) = Store::open(&config).await?;
         Ok(Self(Arc::new(Shared {

@@ -82,7 +82,7 @@ fn look(site: &Site) -> SiteProfile {
         name: site.name().to_owned(),
         accent: settings.accent.clone(),
         theme: settings.theme.name().to_owned(),
-        contact_url: settings.contact_url.clone(),
+        contact_url: crate::inbox::contact_link(settings),
         strings: ["open", "unavailable"].into_iter().filter_map(replaced).collect(),
         ..SiteProfile::default()
     }

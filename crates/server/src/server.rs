@@ -43,7 +43,7 @@ pub async fn serve(app: App, listener: TcpListener) {
         () = agent::check::watch(app.clone()) => {}
         () = tidy(&app) => {}
         () = crate::site::crawling::keep_fresh(&app) => {}
-        () = admin::keep_counting(&app) => {}
+        () = operations::counting::keep_counting(&app) => {}
     }
     app.operations.stopping.begin();
     close.send_replace(());

@@ -4,18 +4,9 @@ mod cut;
 mod render;
 mod stream;
 
-use webnav_protocol::{Mark, Patch, Tag};
+use webnav_protocol::{Mark, Tag};
 
 pub use self::{render::render, stream::Stream};
-
-/// Does to a list of marks what the widget does to its page.
-pub fn apply(marks: &mut Vec<Mark>, patch: &Patch) {
-    marks.truncate(patch.keep as usize);
-    if let Some(Mark::Text(last)) = marks.last_mut() {
-        last.push_str(&patch.extend);
-    }
-    marks.extend_from_slice(&patch.marks);
-}
 
 /// The text without formatting. Lists keep their bullets and numbers, and links their addresses.
 pub fn plain_text(marks: &[Mark]) -> String {

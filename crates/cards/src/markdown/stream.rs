@@ -3,7 +3,6 @@
 use webnav_protocol::{Mark, Patch, Tag};
 
 use super::{
-    apply,
     cut::{Cut, PARAGRAPH_LEAD, last_cuts},
     render,
 };
@@ -82,7 +81,7 @@ impl Stream {
         self.shown = self.source.len();
         let is_change =
             patch.keep as usize != self.sent.len() || !patch.extend.is_empty() || !patch.marks.is_empty();
-        apply(&mut self.sent, &patch);
+        patch.clone().apply(&mut self.sent);
         is_change.then_some(patch)
     }
 

@@ -16,6 +16,8 @@ pub struct Shop<'a> {
     pub strings: Strings<'a>,
     /// Serves where a result names no currency. May be empty.
     pub currency: &'a str,
+    /// Where the default login card leads.
+    pub login_url: &'a str,
     /// The button under the product with this SKU.
     pub order_button: &'a (dyn Fn(&str) -> Option<Button> + Sync),
 }
@@ -65,7 +67,7 @@ impl Shop<'_> {
         }
         if login && is_default {
             card.subtitle = self.text(advice);
-            card.buttons.push(link_button(self.text("cards.login.button"), "/login".to_owned()));
+            card.buttons.push(link_button(self.text("cards.login.button"), self.login_url.to_owned()));
         } else if !login {
             if card.subtitle.is_empty() {
                 card.subtitle =

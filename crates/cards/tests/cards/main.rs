@@ -18,7 +18,7 @@ fn strings(lang: Lang) -> Strings<'static> {
 
 fn draw_in(lang: Lang, tool: &str, raw: Value) -> Drawn {
     let order_button = |sku: &str| Some(Button { action: format!("add {sku}"), ..Button::default() });
-    Shop { strings: strings(lang), currency: "USD", order_button: &order_button }
+    Shop { strings: strings(lang), currency: "USD", login_url: "/login", order_button: &order_button }
         .card(tool, &ToolResult::read(raw))
 }
 

@@ -1,7 +1,7 @@
 use fastrand::Rng;
 use webnav_cards::{
     link,
-    markdown::{Stream, apply, plain_text, render},
+    markdown::{Stream, plain_text, render},
 };
 use webnav_protocol::Mark;
 
@@ -122,7 +122,7 @@ fn assert_tracks(rng: &mut Rng, source: &str, most: usize) {
     while letters.peek().is_some() {
         stream.push(&letters.by_ref().take(rng.usize(1..=most)).collect::<String>());
         // The later calls let a long block that cannot be cut catch up.
-        (0..4).filter_map(|_| stream.patch()).for_each(|patch| apply(&mut shown, &patch));
+        (0..4).filter_map(|_| stream.patch()).for_each(|patch| _ = patch.apply(&mut shown));
         assert_eq!(outline(&shown), outline(&render(stream.source())), "{:?}", stream.source());
     }
 }

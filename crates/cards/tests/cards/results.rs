@@ -39,6 +39,7 @@ fn an_answer_reads_the_same_wherever_it_is_put() {
         let answer =
             json!({"ok": ok, "error_code": error_code, "message": "Hi", "data": data, "display": display});
         let wanted = ToolResult {
+            is_ambiguous: false,
             ok,
             error_code,
             message: "Hi".into(),

@@ -9,7 +9,7 @@ use std::time::Duration;
 use http::Method;
 use reqwest::RequestBuilder;
 use reqwest::dns::Resolve;
-use rustls::RootCertStore;
+use rustls::{ClientConfig, RootCertStore};
 use url::{Host, Origin, Url};
 
 use crate::error::{Cause, Error};
@@ -109,13 +109,7 @@ impl GuardPolicy {
 
 impl Shared {
     fn client(&self, exempt: bool, connection: Connection) -> reqwest::Client {
-        #[allow(deprecated, reason = "ring has no post-quantum exchange, but builds without cmake")]
-        let tls =
-            rustls::ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
-                .with_safe_default_protocol_versions()
-                .expect("ring supports the default TLS versions")
-                .with_root_certificates(self.roots.clone().unwrap_or_else(|| MACHINE_ROOTS.clone()))
-                .with_no_client_auth();
+        let tls = tls(self.roots.clone().unwrap_or_else(|| MACHINE_ROOTS.clone()));
         let resolver = self.resolver.clone();
         let resolver: Arc<dyn Resolve> =
             if exempt { resolver } else { Arc::new(resolver::PublicOnly(resolver)) };
@@ -140,6 +134,31 @@ impl Shared {
             .build()
             .expect("nothing in this configuration comes from outside")
     }
+}
+
+/// The first `max_bytes` of a body. The rest is not read.
+pub async fn read_up_to(mut response: reqwest::Response, max_bytes: usize) -> Result<Vec<u8>, Error> {
+    let mut body = Vec::new();
+    while body.len() < max_bytes
+        && let Some(chunk) = response.chunk().await?
+    {
+        body.extend_from_slice(&chunk[..chunk.len().min(max_bytes - body.len())]);
+    }
+    Ok(body)
+}
+
+/// The roots that the guard trusts, for the operator's own addresses, which do not pass it.
+pub fn machine_tls() -> ClientConfig {
+    tls(MACHINE_ROOTS.clone())
+}
+
+fn tls(roots: Arc<RootCertStore>) -> ClientConfig {
+    #[allow(deprecated, reason = "ring has no post-quantum exchange, but builds without cmake")]
+    ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
+        .with_safe_default_protocol_versions()
+        .expect("ring supports the default TLS versions")
+        .with_root_certificates(roots)
+        .with_no_client_auth()
 }
 
 static MACHINE_ROOTS: LazyLock<Arc<RootCertStore>> = LazyLock::new(|| {

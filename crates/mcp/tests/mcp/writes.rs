@@ -15,7 +15,7 @@ async fn only_a_clear_refusal_says_that_a_write_did_not_run() {
         (Reply::raw("HTTP/1.1 403 No\r\n\r\nnever ends", Then::Hang), "MCP_HTTP_403", false),
         (Reply::error(200, -32601, ""), "MCP_RPC_ERROR", false),
         (Reply::error(200, -32602, ""), "MCP_RPC_ERROR", false),
-        (Reply::error(200, 4001, "Out of stock"), "MCP_RPC_ERROR", false),
+        (Reply::error(200, 11000, "Duplicate key"), "MCP_RPC_ERROR", true),
         (Reply::text(303, ""), "MCP_HTTP_303", true),
         (Reply::text(409, ""), "MCP_HTTP_409", true),
         (Reply::text(500, ""), "MCP_HTTP_500", true),

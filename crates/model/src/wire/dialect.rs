@@ -30,7 +30,7 @@ const LESSONS: [(Provider, &str, Habit); 6] = [
     (Provider::OpenAi, "tools with reasoning_effort", Habit::NoReasoning),
     (Provider::OpenAi, "reasoning_content", Habit::ReasoningSentBack),
     (Provider::OpenAi, "role 'user' after role 'tool'", Habit::NoUserAfterResult),
-    (Provider::Anthropic, "`thinking`", Habit::NoThinkingBlocks),
+    (Provider::Anthropic, "thinking`", Habit::NoThinkingBlocks),
 ];
 
 #[derive(Clone, Copy)]

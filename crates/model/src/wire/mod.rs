@@ -110,6 +110,8 @@ pub(crate) fn complaint(body: &Value) -> Option<String> {
         Value::Array(errors) => complaint(errors.first()?),
         // FastAPI names the offending member apart from the sentence.
         _ if body["loc"].is_array() => Some(format!("{} at {}", body["msg"].as_str()?, body["loc"])),
+        // OpenRouter's own sentence only says that the provider behind it complained.
+        _ if body["metadata"]["raw"].is_string() => complaint(&body["metadata"]["raw"]),
         _ => ["message", "error", "detail"].iter().find_map(|key| complaint(body.get(key)?)),
     }
 }

@@ -17,6 +17,8 @@ const CONTEXT_TOKENS: u32 = 16_384;
 struct Body<'a> {
     model: &'a str,
     stream: bool,
+    /// On by default, and a shopper would wait through it.
+    think: bool,
     options: Options,
     #[serde(skip_serializing_if = "Option::is_none")]
     tools: Option<&'a RawValue>,
@@ -33,6 +35,7 @@ pub(super) fn body(prompt: &Prompt) -> String {
     to_json(&Body {
         model: prompt.model,
         stream: true,
+        think: false,
         options: Options { num_ctx: CONTEXT_TOKENS, num_predict: MAX_OUTPUT_TOKENS },
         tools: prompt.tools,
         messages: messages(prompt, |call| &call.arguments, true),

@@ -50,6 +50,8 @@ pub(super) enum ChatMessage<'a, Arguments> {
         content: &'a str,
         #[serde(skip_serializing_if = "Option::is_none")]
         reasoning_content: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reasoning_details: Option<Vec<Value>>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         tool_calls: Vec<PastCall<'a, Arguments>>,
     },
@@ -94,6 +96,7 @@ pub(super) fn messages<'a, Arguments>(
                     messages.push(ChatMessage::Assistant {
                         content: "…",
                         reasoning_content: None,
+                        reasoning_details: None,
                         tool_calls: Vec::new(),
                     });
                 }
@@ -113,6 +116,7 @@ pub(super) fn messages<'a, Arguments>(
                 messages.push(ChatMessage::Assistant {
                     content: text,
                     reasoning_content: prompt.habits.has(Habit::ReasoningSentBack).then(reasoning),
+                    reasoning_details: calls.iter().find_map(|call| call.signature.details()),
                     tool_calls: tool_calls.collect(),
                 });
                 messages.extend(calls.iter().map(|call| ChatMessage::Tool {
@@ -164,6 +168,7 @@ struct Delta<'a> {
     content: Option<&'a RawValue>,
     refusal: Option<Text<'a>>,
     reasoning_content: Option<Text<'a>>,
+    reasoning_details: Option<Vec<Value>>,
     tool_calls: Option<Vec<NewCall<'a>>>,
 }
 
@@ -232,6 +237,11 @@ pub(super) fn read(frame: &str, draft: &mut Draft) -> Result<(), Error> {
     let Some(choice) = choices.as_ref().and_then(|choices| choices.first()) else { return Ok(()) };
     if let Some(delta) = choice.delta.as_ref().or(choice.message.as_deref()) {
         draft.think(text(&delta.reasoning_content), "")?;
+        for detail in
+            delta.reasoning_details.iter().flatten().filter(|it| it["type"] == "reasoning.encrypted")
+        {
+            draft.keep_detail(detail)?;
+        }
         match delta.content.map(RawValue::get) {
             Some(parts) if parts.starts_with('[') => {
                 for part in serde_json::from_str::<Vec<Part>>(parts)? {

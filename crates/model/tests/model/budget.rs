@@ -17,8 +17,14 @@ fn a_history_that_fits_is_kept_whole() {
 
 #[test]
 fn the_last_turn_is_kept_whatever_it_costs() {
-    let last_turn = [vec![user("First,")], parallel_history()].concat();
-    assert_eq!(trim(&[parallel_history(), last_turn.clone()].concat(), 1), last_turn);
+    assert_eq!(trim(&[parallel_history(), parallel_history()].concat(), 1), parallel_history());
+}
+
+#[test]
+fn a_run_of_pressed_buttons_is_cut_like_any_other_history() {
+    // Each costs 100.
+    let presses = vec![user(&"x".repeat(384)); 50];
+    assert!((5..=10).contains(&trim(&presses, 1000).len()));
 }
 
 #[test]

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Notify;
+pub use webnav_mcp::machine_tls;
 use webnav_model::{Chunk, Error, Message, Model, Request, ToolCall, ToolSpec, Tools};
 
 pub const KEY: &str = "sk-test-0123456789";
@@ -149,7 +150,8 @@ impl Mock {
                 tokio::spawn(serve(BufReader::new(stream), connection, shared.clone()));
             }
         });
-        let model = Model::new(&format!("{provider}:m-1"), Some(&url), Some(KEY.into())).unwrap();
+        let model =
+            Model::new(&format!("{provider}:m-1"), Some(&url), Some(KEY.into()), machine_tls()).unwrap();
         Self { url, model, state }
     }
 

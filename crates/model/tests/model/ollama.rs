@@ -12,6 +12,7 @@ async fn a_request_follows_the_chat_format_and_asks_for_a_usable_context() {
         (target.as_str(), &body["model"], &body["stream"]),
         ("/api/chat", &json!("m-1"), &json!(true))
     );
+    assert_eq!(body["think"], false);
     assert_eq!(body["options"], json!({"num_ctx": 16384, "num_predict": MAX_OUTPUT_TOKENS}));
     assert_eq!(body["tools"][0]["function"]["parameters"], order_schema());
     let call = json!({"name": "orders_get", "arguments": {"id": "b"}});

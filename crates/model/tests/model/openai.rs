@@ -183,3 +183,18 @@ async fn a_refusal_teaches_the_servers_dialect_once() {
         assert_eq!(stubborn.received().len(), 2);
     }
 }
+
+#[tokio::test]
+async fn openrouter_gets_its_encrypted_reasoning_back_and_its_providers_words_are_reported() {
+    let sealed = json!({"type": "reasoning.encrypted", "data": "c2ln", "id": "a", "index": 0});
+    let details = json!([{"type": "reasoning.text", "text": "hm"}, sealed]);
+    let mut frames = call_frames(&json!([[0, "a", "orders_get", "{}"]]), "tool_calls");
+    frames.insert(1, delta(json!({"reasoning_details": details})));
+    let mock = Mock::agreeable("openai").await;
+    mock.ask(&answered(read("openai", &frames).await), &shop_tools()).await;
+    assert_eq!(mock.last().body["messages"][2]["reasoning_details"], json!([sealed]));
+
+    let error = json!({"error": {"message": "Provider returned error", "metadata": {"raw": "Bad schema"}}});
+    let heard = Mock::start("openai", [Script::refusal(400, error)]).await.greet().await;
+    assert_eq!(heard.error, Some(Error::Provider { status: 400, message: "Bad schema".into() }));
+}

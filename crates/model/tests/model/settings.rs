@@ -14,7 +14,7 @@ fn a_bad_setting_is_named_without_being_quoted() {
         ("openai:m", None, "secret\nsecret", "line break"),
         ("openai:m", None, "“secret”", "outside ASCII"),
     ] {
-        let error = Model::new(spec, url, Some(key.into())).unwrap_err().to_string();
+        let error = Model::new(spec, url, Some(key.into()), machine_tls()).unwrap_err().to_string();
         assert!(error.contains(cause) && !error.contains("secret"), "{spec}: {error}");
     }
 }
@@ -26,7 +26,7 @@ fn a_model_is_read_as_people_type_it() {
         ("OpenAI\u{ff1a}meta/Llama", "meta/Llama"),
         ("gemini:models/flash", "flash"),
     ] {
-        assert_eq!(Model::new(spec, None, Some("k".into())).unwrap().name(), name);
+        assert_eq!(Model::new(spec, None, Some("k".into()), machine_tls()).unwrap().name(), name);
     }
 }
 
@@ -42,8 +42,13 @@ async fn the_url_may_be_an_origin_a_base_or_the_endpoint() {
     ] {
         let mock = Mock::agreeable(provider).await;
         for path in paths {
-            let model =
-                Model::new(&format!("{provider}:m"), Some(&format!("{}{path}", mock.url)), None).unwrap();
+            let model = Model::new(
+                &format!("{provider}:m"),
+                Some(&format!("{}{path}", mock.url)),
+                None,
+                machine_tls(),
+            )
+            .unwrap();
             assert_eq!(hear(&model, &[], &shop_tools()).await.text, "ok");
             let sent = mock.last();
             assert_eq!((sent.target.as_str(), sent.headers.get("authorization")), (target, None), "{path}");

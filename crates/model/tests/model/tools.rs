@@ -59,7 +59,8 @@ async fn a_safe_name_keeps_its_spelling_whatever_the_order() {
 async fn argument_names_that_a_provider_refuses_are_mapped_both_ways() {
     let schema =
         json!({"properties": {"訂單": {"type": "string"}, "$top": {}, "n": {}}, "required": ["訂單"]});
-    let properties = json!({"__": {"type": "string", "title": "訂單"}, "_top": {"title": "$top"}, "n": {}});
+    let properties =
+        json!({"__": {"type": "string", "description": "訂單"}, "_top": {"description": "$top"}, "n": {}});
     assert_eq!(
         offered(schema.clone()).await,
         json!({"type": "object", "properties": properties, "required": ["__"]})

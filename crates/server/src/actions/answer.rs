@@ -10,7 +10,7 @@ use crate::store::calls::{Logged, Outcome};
 
 /// Error codes beyond those of the transport and of the shop itself.
 pub mod code {
-    pub use webnav_cards::AUTH_REQUIRED;
+    pub use webnav_cards::{AUTH_REQUIRED, TOOL_ERROR};
 
     pub const INVALID_ARGUMENTS: &str = "INVALID_ARGUMENTS";
     /// The server stopped while a write was on its way.
@@ -56,9 +56,7 @@ impl Answer {
             ok: false,
             error_code: Some(code.to_owned()),
             message: message.to_owned(),
-            data: Value::Null,
-            display: None,
-            text: String::new(),
+            ..ToolResult::default()
         };
         Self { outcome, result, listings: None, card: Some(card), notes: vec![cause] }
     }

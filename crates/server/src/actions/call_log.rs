@@ -9,7 +9,7 @@ use super::answer::{Answer, order_id};
 use super::confirmation::Confirmation;
 use super::gate::{Caller, MAX_ARGUMENT_BYTES, secrets};
 use crate::app::App;
-use crate::clock::{self, MINUTE};
+use crate::clock::{self, HOUR};
 use crate::keys::random_id;
 use crate::operations::metrics::METRICS;
 use crate::site::Site;
@@ -55,8 +55,8 @@ pub(super) async fn log(app: &App, entry: Call, answer: &Answer, took: Duration)
     if call.is_write {
         tracing::info!(site = call.site_id, id = call.id, tool = ?call.tool, outcome, ?code, "write");
     } else if call.asker == Asker::Server && call.conversation_id.is_empty() {
-        // A catalogue refresh that fails is repeated within seconds, so an hour's alike share one row.
-        call.id = app.keys.hash("refresh", &[&call.site_id, code, &(call.at / (60 * MINUTE)).to_string()]);
+        // A refresh that fails is repeated within seconds, so an hour's alike share one row.
+        call.id = app.keys.hash("refresh", &[&call.site_id, &call.tool, code, &(call.at / HOUR).to_string()]);
     }
     METRICS.count_call(call.is_write, call.outcome, took);
     // Nothing else holds a write's answer, so it waits for a database that is briefly away.

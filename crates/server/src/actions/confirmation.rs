@@ -93,7 +93,8 @@ mod tests {
     fn only_a_live_pending_card_under_its_own_token_is_sent() {
         use Stage::*;
         let mut random = fastrand::Rng::with_seed(3);
-        let stages = [Pending, Cancelled, Replaced, Expired, Sending, Done, Failed, Unknown, Repeated];
+        let stages =
+            [Pending, Cancelled, Replaced, Expired, Sending, Done, Failed, Errored, Unknown, Repeated];
         let mut decisions = Vec::new();
         for _ in 0..20_000 {
             let card = Confirmation {

@@ -10,7 +10,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
 use webnav_cards::strings::Lang;
 use webnav_cards::{Listing, redact};
-use webnav_mcp::{Client, Discovery};
+use webnav_mcp::{Client, Discovery, Outbound};
 
 use super::answer::{Answer, code};
 pub use super::call_log::write_log_entry;
@@ -18,12 +18,25 @@ use super::call_log::{log, log_entry};
 use super::confirmation::Binding;
 use super::{AGENT_HEADER, IDEMPOTENCY_HEADER, Proposal, order, reply};
 use crate::app::App;
-use crate::keys::Keys;
+use crate::keys::{Keys, random_id};
 use crate::site::{LIST_PRODUCTS, Record, Site, Tool};
 use crate::store::calls::{Asker, Outcome};
 use crate::store::confirmations::Claimed;
 
 pub const MAX_ARGUMENT_BYTES: usize = 32 * 1024;
+
+/// A site's MCP client. Its field is private, so nothing outside the gate can call a tool.
+pub struct ShopClient(Client);
+
+impl ShopClient {
+    pub fn new(site: &Record, outbound: &Outbound) -> anyhow::Result<Self> {
+        Ok(Self(Client::new(outbound.clone(), site.settings.actions.endpoint.parse()?, site.auth_headers()?)))
+    }
+
+    pub async fn close_idle(&self, older_than: Duration) {
+        self.0.close_idle(older_than).await;
+    }
+}
 
 /// Who a call is made for.
 #[derive(Clone)]
@@ -111,6 +124,13 @@ pub async fn request(app: &App, site: &Arc<Site>, caller: &Caller, name: &str, a
 }
 
 pub async fn send(app: &App, site: &Site, caller: &Caller, tool: &Tool, claimed: Claimed) -> Answer {
+    let write = claimed.confirmation();
+    assert!(
+        write.tool == tool.name()
+            && write.endpoint == site.settings.actions.endpoint
+            && write.binding.credential == caller.binding(&app.keys).credential,
+        "a claim is for one tool, server and shopper"
+    );
     call(app, site, caller, tool, Permit::Write(claimed)).await
 }
 
@@ -155,11 +175,14 @@ enum Permit<'a> {
 }
 
 async fn call(app: &App, site: &Site, caller: &Caller, tool: &Tool, permit: Permit<'_>) -> Answer {
-    let client = &site.connection.as_ref().expect("a site has tools only while actions are on").client;
-    // Outside a conversation, two shoppers' tokens must still not meet in one MCP session.
-    let by_token = caller.conversation_id.is_empty().then(|| caller.binding(&app.keys).credential);
+    let client = &site.connection.as_ref().expect("a site has tools only while actions are on").client.0;
+    // Outside a conversation, two visitors must still not meet in one MCP session.
+    let own_session = caller.conversation_id.is_empty().then(|| match (caller.asker, &caller.token) {
+        (Asker::PageAgent, None) => random_id(),
+        _ => caller.binding(&app.keys).credential,
+    });
     let to_shop = |arguments, key, timeout| webnav_mcp::Call {
-        session: by_token.as_ref().unwrap_or(&caller.conversation_id),
+        session: own_session.as_ref().unwrap_or(&caller.conversation_id),
         tool: &tool.spec,
         arguments,
         headers: caller.headers(site, key),
@@ -184,9 +207,9 @@ async fn call(app: &App, site: &Site, caller: &Caller, tool: &Tool, permit: Perm
 }
 
 /// Lists a server's tools, with no auth header value left in what it said.
-pub async fn discover(client: &Client, site: &Record, timeout: Duration) -> Result<Discovery, Failure> {
+pub async fn discover(client: &ShopClient, site: &Record, timeout: Duration) -> Result<Discovery, Failure> {
     let secrets = secrets(site, None);
-    let mut discovery = client.discover(timeout).await.map_err(|error| Failure::new(&error, &secrets))?;
+    let mut discovery = client.0.discover(timeout).await.map_err(|error| Failure::new(&error, &secrets))?;
     discovery.server_name = redacted(discovery.server_name, &secrets);
     for tool in &mut discovery.tools {
         tool.title = tool.title.take().map(|title| redacted(title, &secrets));
@@ -194,6 +217,14 @@ pub async fn discover(client: &Client, site: &Record, timeout: Duration) -> Resu
         redact(&mut tool.input_schema, &secrets);
     }
     Ok(discovery)
+}
+
+/// Puts a failure to list the tools where the merchant looks for errors.
+pub async fn log_discovery(app: &App, site: &Site, failure: &Failure) {
+    let caller = Caller::server();
+    let answer =
+        Answer::error(Outcome::Failed, &failure.code, "", failure.cause.clone(), site.strings(caller.lang));
+    log(app, log_entry(site, &caller, "tools/list", &json!({})), &answer, Duration::ZERO).await;
 }
 
 /// An error of the transport, safe to show and to log.
@@ -210,13 +241,12 @@ impl Failure {
     }
 }
 
+/// A header may also just name the shop. What its own address spells out is no secret, and hiding it would
+/// break its links.
 pub(super) fn secrets<'a>(site: &'a Record, token: Option<&'a SecretString>) -> Vec<&'a str> {
-    site.secrets
-        .auth_headers
-        .values()
-        .map(String::as_str)
-        .chain(token.map(ExposeSecret::expose_secret))
-        .collect()
+    let is_secret = |value: &&str| !site.origins.iter().any(|origin| origin.contains(value));
+    let values = site.secrets.auth_headers.values().map(String::as_str).filter(is_secret);
+    values.chain(token.map(ExposeSecret::expose_secret)).collect()
 }
 
 pub fn redacted(text: String, secrets: &[&str]) -> String {

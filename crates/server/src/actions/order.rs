@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::Value;
-use webnav_cards::Listing;
+use webnav_cards::{Listing, words};
 use webnav_protocol::{Card, Tone};
 use webnav_search::fold;
 
@@ -12,7 +12,7 @@ use super::gate::{self, Caller};
 use super::proposal::Item;
 use super::{Answer, Proposal, bulk, code};
 use crate::app::App;
-use crate::site::{CREATE_ORDER, LIST_PRODUCTS, Site, Tool};
+use crate::site::{LIST_PRODUCTS, Site, Tool};
 
 const MAX_ITEMS: usize = 100;
 const MAX_QUANTITY: u32 = 1_000_000;
@@ -28,9 +28,8 @@ pub(super) async fn check(
 ) -> Result<Proposal, Box<Answer>> {
     let endpoint = site.settings.actions.endpoint.clone();
     let proposal = |arguments, items| Proposal { tool: tool.clone(), arguments, endpoint, items };
-    let names_skus =
-        arguments["items"].as_array().is_some_and(|items| items.iter().any(|item| item.get("sku").is_some()));
-    if tool.name() != CREATE_ORDER || !(names_skus || tool.takes_basket()) {
+    let names_skus = items(&arguments).iter().any(|item| item.get("sku").is_some());
+    if !places_order(tool.name()) || !(names_skus || tool.takes_basket()) {
         return Ok(proposal(arguments, Vec::new()));
     }
     let asked = arguments.clone();
@@ -55,13 +54,27 @@ pub(super) async fn check(
     }
     let mut items = Vec::new();
     for (position, (wanted, listing)) in wanted.iter().zip(found.into_iter().flatten()).enumerate() {
-        correct(&mut arguments["items"][position], listing);
+        match arguments.get_mut("items") {
+            Some(Value::Array(listed)) => correct(&mut listed[position], listing, true),
+            // Beside the order's other arguments, `name` may well be the shopper's.
+            _ => correct(&mut arguments, listing, false),
+        }
         items.push(Item { listing: listing.clone(), quantity: wanted.quantity });
     }
     match tool.check(&arguments) {
         Ok(()) => Ok(proposal(arguments, items)),
         Err(cause) => Err(refuse(code::INVALID_ARGUMENTS, cause).await),
     }
+}
+
+/// A refund may name a product that the shop no longer lists, so only these are checked.
+fn places_order(tool: &str) -> bool {
+    matches!(&words(tool)[..], [.., verb, noun] if noun == "order" && ["create", "place", "submit"].contains(&&**verb))
+}
+
+/// An order lists its items, or is its own only item.
+fn items(arguments: &Value) -> &[Value] {
+    arguments["items"].as_array().map_or(std::slice::from_ref(arguments), Vec::as_slice)
 }
 
 struct Wanted {
@@ -72,14 +85,16 @@ struct Wanted {
 
 /// Holds whatever the tool's own schema lets through.
 fn wanted_items(arguments: &Value) -> Result<Vec<Wanted>, String> {
-    let items = arguments["items"].as_array().filter(|items| (1..=MAX_ITEMS).contains(&items.len()));
+    let items = Some(items(arguments)).filter(|items| (1..=MAX_ITEMS).contains(&items.len()));
     let read = |item: &Value| {
         let sku = match &item["sku"] {
             Value::String(sku) => sku.clone(),
             Value::Number(sku) => sku.to_string(),
             _ => return Err("each item needs a sku".to_owned()),
         };
-        let quantity = item.get("quantity").or(item.get("qty")).and_then(Value::as_u64);
+        let quantity = item.get("quantity").or(item.get("qty"));
+        let is_lone = std::ptr::eq(item, arguments);
+        let quantity = quantity.map_or(is_lone.then_some(1), Value::as_u64);
         let quantity =
             quantity.and_then(|quantity| quantity.try_into().ok()).filter(|n| (1..=MAX_QUANTITY).contains(n));
         let quantity =
@@ -106,12 +121,12 @@ fn find<'a>(wanted: &[Wanted], listings: &'a [Listing]) -> Vec<Option<&'a Listin
 }
 
 /// Replaces what the asker said about a product with what the catalogue says.
-fn correct(item: &mut Value, listing: &Listing) {
+fn correct(item: &mut Value, listing: &Listing, names_product: bool) {
     let Some(members) = item.as_object_mut() else { return };
     members.retain(|name, value| {
         match (name.as_str(), listing.price) {
             ("sku", _) if value.is_string() => *value = listing.sku.as_str().into(),
-            ("name", _) => *value = listing.name.as_str().into(),
+            ("name", _) if names_product => *value = listing.name.as_str().into(),
             (name, None) if PRICE_MEMBERS.contains(&name) => return false,
             (name, Some(price)) if PRICE_MEMBERS.contains(&name) => {
                 let number = price.to_string().parse().ok().filter(|_| value.is_number());

@@ -36,8 +36,9 @@ impl Proposal {
             self.items.iter().map(|item| Priced::new(&item.listing, item.quantity, site)).collect();
         let mut lines: Vec<_> = priced.iter().map(|item| item.line(strings)).collect();
         let mut others = self.arguments.clone();
+        let lists_items = !lines.is_empty() && others["items"].is_array();
         if let Some(Value::Array(items)) =
-            others.as_object_mut().filter(|_| !lines.is_empty()).and_then(|all| all.shift_remove("items"))
+            others.as_object_mut().filter(|_| lists_items).and_then(|all| all.shift_remove("items"))
         {
             for (line, mut item) in lines.iter_mut().zip(items) {
                 item.as_object_mut()

@@ -35,6 +35,11 @@ pub(super) fn read(
     bulk::aside(is_large, || {
         redact(&mut raw, &secrets);
         let mut result = ToolResult::read(raw);
+        if is_write && result.is_ambiguous && result.error_code.as_deref() != Some(code::AUTH_REQUIRED) {
+            let cause = "The server's reply reads as a success and as a failure: answer `ok: true`, or \
+                         `ok: false` with the error.";
+            return Answer::unknown(code::UNREADABLE, cause.to_owned(), strings);
+        }
         let drawn = site.draw(caller.lang, |shop| shop.card(tool.name(), &result));
         let listings = (tool.name() == LIST_PRODUCTS).then(|| listings(&result)).flatten();
         if is_large {

@@ -30,6 +30,7 @@ pub async fn show(page: SitePage) -> Response {
         .with("theme", settings.theme.name())
         .with("greeting", &settings.greeting)
         .with("starters", settings.starters.join("\n"))
+        .with("login_url", &settings.login_url)
         .with("currency", &settings.currency);
     for (lang, strings) in &settings.strings {
         for (key, text) in strings {
@@ -54,6 +55,7 @@ fn apply(typed: &Typed, record: &mut Record) -> Result<()> {
     settings.accent = typed.get("accent").to_owned();
     settings.greeting = typed.get("greeting").to_owned();
     settings.starters = typed.lines("starters");
+    settings.login_url = typed.get("login_url").to_owned();
     settings.currency = typed.get("currency").to_owned();
     let theme = [Theme::Light, Theme::Dark].into_iter().find(|theme| theme.name() == typed.get("theme"));
     settings.theme = theme.unwrap_or(Theme::Auto);
@@ -91,6 +93,7 @@ fn draw(page: &SitePage, typed: &Typed) -> Response {
         (typed.input("greeting", "Greeting").rows(2).hint("Left empty, shoppers are greeted in their own language."))
         (typed.input("starters", "Starter questions").rows(3).placeholder("How long does delivery take?").hint("One on each line."))
         (typed.input("currency", "Currency").placeholder("USD").hint("For prices that your server sends without one."))
+        (typed.input("login_url", "Sign-in page").placeholder("/login").hint("Offered when a tool needs a signed-in shopper."))
     };
     let body = html! {
         div.split {

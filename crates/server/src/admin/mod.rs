@@ -13,7 +13,6 @@ mod calls;
 mod chart;
 mod conversations;
 mod cookies;
-mod counting;
 mod files;
 mod form;
 mod help_editor;
@@ -34,7 +33,6 @@ use axum::response::Redirect;
 use axum::routing::{MethodRouter, get, post};
 use axum::{Router, middleware};
 
-pub(crate) use self::counting::keep_counting;
 pub(crate) use self::sign_in::password_link;
 use crate::app::App;
 

@@ -108,7 +108,7 @@ fn install_page(page: &SitePage, typed: &Typed) -> Response {
     let removal = html! {
         form method="post" action=(page.url("/remove")) {
             (page.csrf())
-            (typed.input("confirmation", &format!("Type {} to confirm", host(&site.origins[0]))).required())
+            (typed.input("confirmation", &format!("Type {} to confirm", origin::host(&site.origins[0]))).required())
             div.buttons { button.danger { "Remove site" } }
         }
     };
@@ -124,10 +124,6 @@ fn install_page(page: &SitePage, typed: &Typed) -> Response {
         (panel("Remove this site", "Its settings, conversations and call log are deleted for good.", removal))
     };
     page.render("Install", "One script tag puts the assistant on your shop.", body)
-}
-
-fn host(origin: &str) -> &str {
-    origin.split_once("://").map_or(origin, |(_, host)| host)
 }
 
 pub async fn save_origins(page: SitePage, typed: Typed) -> Response {
@@ -149,8 +145,8 @@ pub async fn save_origins(page: SitePage, typed: Typed) -> Response {
 
 pub async fn remove(page: SitePage, typed: Typed) -> Reply {
     let (own, confirmation) = (&page.site.origins[0], typed.get("confirmation"));
-    if !origin::origin(confirmation).is_ok_and(|typed| host(&typed) == host(own)) {
-        let cause = anyhow!("the site was not removed: type {} to confirm", host(own));
+    if !origin::origin(confirmation).is_ok_and(|typed| origin::host(&typed) == origin::host(own)) {
+        let cause = anyhow!("the site was not removed: type {} to confirm", origin::host(own));
         let typed = stored(&page).with("confirmation", confirmation);
         return Ok(install_page(&page.refused(&cause), &typed));
     }

@@ -15,12 +15,13 @@ use crate::store::card_checks::CardCheck;
 
 pub const EVERY: Duration = Duration::from_secs(10 * 60);
 
-/// Keeps the checks fresh, and clears out the message ids that can no longer be replayed.
+/// Keeps the checks fresh, and clears out what the door no longer needs to remember.
 pub async fn watch(app: App) {
     loop {
         tokio::time::sleep(EVERY).await;
         let round = async {
             app.store.forget_seen_messages(clock::now()).await?;
+            app.store.forget_strangers_delegations().await?;
             for site in app.all_sites().await?.iter().filter(|site| site.settings.agents.handoff) {
                 run(&app, site).await?;
             }

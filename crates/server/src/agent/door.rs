@@ -58,6 +58,14 @@ fn refuse(refusal: Refusal) -> Response {
 
 async fn admit(visitor: Visitor) -> Result<Result<Answer, Refusal>> {
     let Visitor { app, site, knock, did, .. } = &visitor;
+    let (message, delegation) = (&knock.message, knock.message.delegation());
+    // Whoever has stolen a key can still show the old record that names it.
+    if let Some(shown) = &delegation
+        && app.store.delegation(&site.id, did).await?.is_some_and(|known| known.outranks(shown))
+        && message.signer() != Some(message.from)
+    {
+        return Ok(Err(knock.key_replaced()));
+    }
     let standing = app.store.standing(&site.id, did).await?;
     let lane = match standing {
         _ if !app.config.rate_limits => UNLIMITED,
@@ -70,6 +78,9 @@ async fn admit(visitor: Visitor) -> Result<Result<Answer, Refusal>> {
         Admission::Replayed => return Ok(Err(knock.replayed())),
         Admission::OverRate => return Ok(Err(knock.rate_limited())),
         Admission::Admitted => {}
+    }
+    if let Some(delegation) = &delegation {
+        app.store.note_delegation(&site.id, did, delegation).await?;
     }
     Ok(Ok(match (standing, site.settings.agents.dm_policy) {
         (Some(Standing::Blocked), _) => visitor.answer("The shop does not accept messages from your DID."),

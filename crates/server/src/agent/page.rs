@@ -100,6 +100,8 @@ async fn run(
     let caller = Caller { asker: Asker::PageAgent, token, ..Caller::server() };
     if caller.token.is_some() {
         app.limits.admit_shopper(&caller.binding(&app.keys).credential, Cost::Choice)?;
+    } else {
+        app.limits.admit_guest_agent(&site.id)?;
     }
     let site = app.with_tools(site).await?;
     let (name, arguments) =
@@ -107,13 +109,12 @@ async fn run(
     // In its own task, so that the call is still logged when the page goes away.
     let answered = tokio::spawn(async move {
         if offered(&site).any(|tool| tool.name() == name)
-            && let Verdict::Answered(answer) =
-                gate::request(&app, &site, &caller, &name, arguments.clone()).await
+            && let Verdict::Answered(answer) = gate::request(&app, &site, &caller, &name, arguments).await
         {
             return *answer;
         }
         let cause = "no tool of that name is offered to agents in the page".to_owned();
-        gate::refuse(&app, &site, &caller, &name, &arguments, code::NO_SUCH_TOOL, cause).await
+        gate::refuse(&app, &site, &caller, &name, &json!({}), code::NO_SUCH_TOOL, cause).await
     });
     let answer = answered.await.map_err(anyhow::Error::from)?;
     let mut told = answer.to_json();

@@ -21,6 +21,9 @@ use crate::store::receipts::{self, Offer};
 const SURROUNDINGS: &str =
     "The shopper is a software agent. It reads cards as text and confirms with a code.";
 
+const UNKNOWN: &str = "The outcome is unknown: the write may have gone through. Send the same code again in \
+    a minute to learn what became of it. That never runs it twice.";
+
 /// Where the answer goes, unless the agent has hung up.
 type Line = oneshot::Sender<Result<Answer>>;
 
@@ -62,13 +65,16 @@ async fn take_turn(visitor: &Visitor, line: &Line) -> Result<Answer> {
         let correspondent = Correspondent { held: 0, ..correspondent };
         turn.also(correspondent.put(conversation_id, &site.id));
         if turn.begin().await?.is_some() {
+            let may_write = matches!(plan.request, Some(Request::Choice { action: Action::Confirm(_), .. }));
             let mut answer = None;
             turn.run(async |turn| {
                 answer = Some(work(turn, visitor, plan, correspondent, line).await?);
                 Ok(())
             })
             .await;
-            return answer.context("its turn broke off");
+            return answer
+                .or_else(|| may_write.then(|| visitor.answer(UNKNOWN)))
+                .context("its turn broke off");
         }
     }
     Ok(visitor.answer(BUSY))

@@ -33,15 +33,12 @@ pub async fn fetch(
         if let Some(body) = body {
             request = request.header(header::CONTENT_TYPE, "application/json").body(body.to_string());
         }
-        let mut response = request.send().await.map_err(|error| explain(error.into()))?;
+        let response = request.send().await.map_err(|error| explain(error.into()))?;
         let status = response.status();
         ensure!(!status.is_redirection(), "it redirects, and a visitor follows no redirect");
         ensure!(status.is_success(), "it answers HTTP {status}");
-        let mut bytes = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(|error| explain(error.into()))? {
-            bytes.extend(chunk);
-            ensure!(bytes.len() <= MAX_BODY_BYTES, "its answer is over 1 MiB");
-        }
+        let bytes = webnav_mcp::read_up_to(response, MAX_BODY_BYTES + 1).await.map_err(explain)?;
+        ensure!(bytes.len() <= MAX_BODY_BYTES, "its answer is over 1 MiB");
         Ok(bytes)
     };
     exchange.await.with_context(|| format!("cannot use {url}"))

@@ -32,6 +32,7 @@ pub struct Limits {
     shoppers: DefaultKeyedRateLimiter<String>,
     addresses: DefaultKeyedRateLimiter<(Option<IpAddr>, IpAddr)>,
     forwarders: DefaultKeyedRateLimiter<IpAddr>,
+    guest_agents: DefaultKeyedRateLimiter<String>,
     proxy_advice: Once,
 }
 
@@ -42,6 +43,7 @@ impl Limits {
             shoppers: per_minute(PER_SHOPPER),
             addresses: per_minute(PER_ADDRESS),
             forwarders: per_minute(PER_FORWARDER),
+            guest_agents: per_minute(PER_ADDRESS),
             proxy_advice: Once::new(),
         }
     }
@@ -53,6 +55,11 @@ impl Limits {
             cost,
             "too many requests in this conversation",
         )
+    }
+
+    /// An agent in a guest's page has no conversation or token to be counted by, so a site's share one limit.
+    pub fn admit_guest_agent(&self, site_id: &str) -> Result<(), Refused> {
+        self.admit(&self.guest_agents, &site_id.to_owned(), Cost::Look, "too many calls by guests' agents")
     }
 
     pub fn admit_address(&self, address: ClientAddress, cost: Cost) -> Result<(), Refused> {
@@ -91,6 +98,7 @@ impl Limits {
         self.shoppers.retain_recent();
         self.addresses.retain_recent();
         self.forwarders.retain_recent();
+        self.guest_agents.retain_recent();
     }
 }
 

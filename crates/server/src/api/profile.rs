@@ -68,7 +68,7 @@ pub fn site_profile(app: &App, site: &Site, lang: Lang) -> SiteProfile {
         lang: lang.tag().to_owned(),
         rtl: lang.rtl(),
         ai: app.model.is_some(),
-        contact_url: settings.contact_url.clone(),
+        contact_url: crate::inbox::contact_link(settings),
         menu: settings.starters.iter().map(starter).chain(menu(site, Person::Away, strings)).collect(),
         strings: strings.widget(),
     }

@@ -3,7 +3,7 @@
 
 use std::sync::Mutex;
 
-use webnav_model::Model;
+use webnav_model::{Error, Model};
 
 use crate::clock::{self, Millis, SECOND};
 use crate::operations::metrics::METRICS;
@@ -31,9 +31,14 @@ impl ModelLink {
         self.failures.lock().unwrap().0 = 0;
     }
 
-    pub(super) fn failed(&self, cause: &str) {
+    pub(super) fn failed(&self, error: &Error) {
+        let cause = error.to_string();
         tracing::warn!(model = self.model.name(), ?cause, "the model did not answer, so guided mode does");
         METRICS.model_failures.inc();
+        // One site's tools or one shopper's words must not take the model from everyone else.
+        if error.is_about_the_request() {
+            return;
+        }
         let mut failures = self.failures.lock().unwrap();
         *failures = (failures.0.saturating_add(1), clock::now());
     }

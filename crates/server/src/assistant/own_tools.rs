@@ -13,6 +13,8 @@ use crate::site::{Excerpt, LIST_PRODUCTS, Site};
 use crate::store::calls::Asker;
 use crate::store::help::record_unanswered;
 
+/// OpenAI refuses a request with more.
+const MAX_OFFERED: usize = 128;
 const PRODUCTS_SHOWN: usize = 8;
 const EXCERPTS_READ: usize = 3;
 const DESCRIPTION_CHARS: usize = 160;
@@ -30,7 +32,15 @@ pub(super) fn offer(site: &Site) -> Tools {
         description: tool.spec.description.clone(),
         schema: tool.spec.input_schema.clone(),
     });
-    Tools::new(OwnTool::all(site).map(|tool| tool.spec(site)).chain(shop_tools).collect())
+    let mut tools: Vec<_> = OwnTool::all(site).map(|tool| tool.spec(site)).chain(shop_tools).collect();
+    if tools.len() > MAX_OFFERED {
+        tracing::warn!(
+            site = site.id,
+            "a model takes {MAX_OFFERED} tools, so the last ones have only their buttons"
+        );
+        tools.truncate(MAX_OFFERED);
+    }
+    Tools::new(tools)
 }
 
 impl OwnTool {
@@ -122,6 +132,7 @@ async fn search_products(
         _ => finding::products(&catalogue, query, PRODUCTS_SHOWN).matches,
     };
     let told = if found.is_empty() {
+        record_question(turn);
         "No product matches. Try other keywords, or say so.".to_owned()
     } else {
         format!("The shopper sees these as cards, in this order:\n{}", numbered(&found))
@@ -148,8 +159,7 @@ async fn search_help(turn: &mut Turn, query: &str, sources: &mut Vec<Button>) ->
     let found = finding::excerpts(site.help(&turn.app.store).await?, query, EXCERPTS_READ);
     let mut told = String::new();
     if !found.is_good() {
-        let question = &turn.conversation.memory.last_message;
-        turn.also(record_unanswered(&turn.conversation, question, clock::now()));
+        record_question(turn);
         told += if found.matches.is_empty() {
             "The help pages say nothing about this. Tell the shopper that you do not know."
         } else {
@@ -161,6 +171,11 @@ async fn search_help(turn: &mut Turn, query: &str, sources: &mut Vec<Button>) ->
         sources.extend(source_button(excerpt).filter(|source| !sources.contains(source)));
     }
     Ok(told)
+}
+
+fn record_question(turn: &mut Turn) {
+    let question = &turn.conversation.memory.last_message;
+    turn.also(record_unanswered(&turn.conversation, question, clock::now()));
 }
 
 pub(super) fn source_button(excerpt: &Excerpt) -> Option<Button> {

@@ -35,6 +35,10 @@ pub fn with_surroundings(text: &str, turn: &Turn) -> String {
     if !visit.page.is_empty() || !visit.context.is_empty() {
         told += &format!("[page] {} {}\n", visit.page, visit.context);
     }
+    let connection = turn.site.connection.as_ref().filter(|_| turn.site.discovery.is_none());
+    if let Some(code) = connection.and_then(|connection| connection.discovery_error()) {
+        told += &format!("[event] The shop's tools cannot be reached now ({code}).\n");
+    }
     if !basket.is_empty() {
         let items: Vec<_> =
             basket.iter().map(|item| format!("{} × {} ({})", item.quantity, item.name, item.sku)).collect();

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
 use webnav_cards::markdown;
-use webnav_model::{Chunk, Model, Request, ToolCall};
+use webnav_model::{Chunk, Error, Model, Request, ToolCall};
 
 use crate::conversation::Turn;
 
@@ -22,7 +22,7 @@ pub(super) struct Reply {
 pub(super) enum End {
     Complete { calls: Vec<ToolCall>, tokens: u64 },
     Stopped,
-    Failed(String),
+    Failed(Error),
 }
 
 pub(super) async fn stream(turn: &Turn, model: &Model, request: Request<'_>) -> Reply {
@@ -39,13 +39,16 @@ async fn relay(
     model: &Model,
     request: Request<'_>,
     text: &mut markdown::Stream,
-) -> Result<End, String> {
+) -> Result<End, Error> {
     let patience = turn.app.config.model_timeout;
-    let too_slow =
-        || format!("it was silent for {patience:?} (WEBNAV_MODEL_TIMEOUT) or took over {MAX_REPLY_TIME:?}");
+    let too_slow = || {
+        Error::Network(format!(
+            "it was silent for {patience:?} (WEBNAV_MODEL_TIMEOUT) or took over {MAX_REPLY_TIME:?}"
+        ))
+    };
     let started = Instant::now();
     let opened = tokio::time::timeout(patience, model.reply(request)).await.map_err(|_| too_slow())?;
-    let mut reply = opened.map_err(|error| error.to_string())?;
+    let mut reply = opened?;
     let (mut heard_at, mut sent_at, mut has_unsent) = (Instant::now(), None::<Instant>, false);
     // One timer serves both waits, and is not touched for each token.
     let mut alarm = pin!(sleep_until(heard_at + patience));
@@ -58,7 +61,7 @@ async fn relay(
                 }
             }
             chunk = reply.next() => {
-                match chunk.map_err(|error| error.to_string())? {
+                match chunk? {
                     Chunk::Text(token) => text.push(&token),
                     Chunk::End { calls, tokens } => return Ok(End::Complete { calls, tokens }),
                 }

@@ -48,7 +48,7 @@ pub(super) async fn converse(turn: &mut Turn, link: &ModelLink, mut budget_left:
         turn.also(token_use::add(&site.id, tokens, clock::now()));
         let has_spoken = !reply.text.trim().is_empty();
         if has_spoken || !calls.is_empty() {
-            let card = (calls.is_empty() && !sources.is_empty())
+            let card = (has_spoken && !sources.is_empty())
                 .then(|| Card { buttons: sources.split_off(0), ..Card::default() });
             let entry = Entry { text: markdown::render(&reply.text), card, ..Entry::default() };
             turn.add(entry, &[Message::Assistant { text: reply.text, calls: calls.clone() }]);

@@ -23,9 +23,10 @@ pub(super) async fn offer(
     let (app, tool) = (turn.app.clone(), proposal.tool.name());
     let pending = app.store.confirmations_in(&turn.conversation.id, Stage::Pending).await?;
     for earlier in pending.iter().filter(|earlier| earlier.tool == tool) {
-        if earlier.turn < turn.conversation.turn {
+        let is_same = earlier.arguments == proposal.arguments;
+        if earlier.turn < turn.conversation.turn && (is_same || !turn.is_repeating) {
             close_unsent(turn, earlier, Stage::Replaced).await?;
-        } else if earlier.arguments == proposal.arguments {
+        } else if is_same {
             turn.add(
                 Entry::default(),
                 &[tell("Not sent. The shopper already has a card for this.".to_owned())],
@@ -34,11 +35,11 @@ pub(super) async fn offer(
         }
     }
     let binding = turn.visit.caller.binding(&app.keys);
-    let in_doubt = app.store.writes_in_doubt(&turn.conversation, tool, &binding).await?;
+    let in_doubt = app.store.writes_in_doubt(&turn.conversation, tool, &binding, clock::now()).await?;
     let same_write = in_doubt.iter().find(|write| write.arguments == proposal.arguments);
     let strings = turn.strings();
     let mut card = proposal.card(&turn.site, strings);
-    if !in_doubt.is_empty() {
+    if same_write.is_some() || in_doubt.iter().any(|write| write.stage != Stage::Errored) {
         card.cautions.push(strings.get("chat.caution_unknown").to_owned());
     }
     let told = tell(format!(
@@ -96,33 +97,53 @@ pub(super) async fn confirm(turn: &mut Turn, id: &str) -> Result<()> {
 /// Since its card was shown, the site has got another MCP server, or the same write has left from another
 /// conversation under another idempotency key and has no clear answer.
 async fn is_outdated(turn: &Turn, card: &Confirmation) -> Result<bool> {
-    let mut twins = turn.app.store.writes_in_doubt(&turn.conversation, &card.tool, &card.binding).await?;
-    twins.retain(|write| write.arguments == card.arguments);
+    let twins = twins_in_doubt(turn, card).await?;
     let shares_key = twins.iter().any(|twin| twin.idempotency_key == card.idempotency_key);
     Ok(card.endpoint != turn.site.settings.actions.endpoint || !(twins.is_empty() || shares_key))
+}
+
+async fn twins_in_doubt(turn: &Turn, write: &Confirmation) -> Result<Vec<Confirmation>> {
+    let store = &turn.app.store;
+    let mut twins =
+        store.writes_in_doubt(&turn.conversation, &write.tool, &write.binding, clock::now()).await?;
+    twins.retain(|twin| twin.id != write.id && twin.arguments == write.arguments);
+    Ok(twins)
 }
 
 /// Replaces a card that cannot be sent as it stands with a new one for the same write.
 async fn renew(turn: &mut Turn, pending: Confirmation, why: &str) -> Result<()> {
     close_unsent(turn, &pending, Stage::Replaced).await?;
     turn.say(Speaker::Notice, why);
-    tools::press(turn, &pending.tool, pending.arguments).await
+    tools::repeat(turn, &pending.tool, pending.arguments).await
 }
 
 /// Tells shopper and model how a claimed write ended.
 pub(super) async fn conclude(turn: &mut Turn, write: Confirmation, mut answer: Answer) -> Result<()> {
+    // A repeat that fails says nothing about the first attempt.
+    if answer.outcome == Outcome::Failed
+        && let Some(card) = &mut answer.card
+        && !twins_in_doubt(turn, &write).await?.is_empty()
+    {
+        card.cautions.push(turn.strings().get("chat.caution_unknown").to_owned());
+    }
     let told =
         note(&format!("The shopper confirmed {} {}. Result: {}", write.tool, write.arguments, answer.told()));
     let mut entry = Entry::default();
     match answer.outcome {
         Outcome::Ok => {
             settle(turn, &write, Stage::Done).await?;
+            for first in turn.app.store.confirmations_in(&turn.conversation.id, Stage::Unknown).await? {
+                if first.idempotency_key == write.idempotency_key {
+                    redraw(turn, &first, Stage::Repeated).await?;
+                }
+            }
             turn.also(confirmations::resolve_repeated(&write));
             basket::remove_ordered(turn, &write).await?;
             entry.completed =
                 Some(Completed { tool: write.tool.clone(), order_id: answer.order_id().unwrap_or_default() });
         }
         Outcome::Unknown => settle(turn, &write, Stage::Unknown).await?,
+        _ if answer.code() == code::TOOL_ERROR => settle(turn, &write, Stage::Errored).await?,
         _ => settle(turn, &write, Stage::Failed).await?,
     }
     let may_repeat = answer.outcome == Outcome::Unknown || answer.code().starts_with("MCP_");
@@ -149,7 +170,7 @@ pub(super) async fn again(turn: &mut Turn, id: &str, pressed: u32) -> Result<()>
     if !turn.take_button(pressed, &Action::Again(earlier.id)).await? || earlier.stage == Stage::Repeated {
         return Ok(());
     }
-    tools::press(turn, &earlier.tool, earlier.arguments).await
+    tools::repeat(turn, &earlier.tool, earlier.arguments).await
 }
 
 async fn find(turn: &mut Turn, id: &str) -> Result<Option<Confirmation>> {
@@ -198,9 +219,11 @@ async fn redraw(turn: &mut Turn, confirmation: &Confirmation, stage: Stage) -> R
         Stage::Pending | Stage::Sending => (Tone::Confirm, "chat.badge_sending"),
         Stage::Cancelled => (Tone::Muted, "chat.badge_cancelled"),
         Stage::Replaced => (Tone::Muted, "chat.badge_not_sent"),
+        // One order, so one card that says it was placed.
+        Stage::Repeated => (Tone::Muted, "chat.badge_repeated"),
         Stage::Expired => (Tone::Muted, "chat.badge_expired"),
-        Stage::Done | Stage::Repeated => (Tone::Success, "chat.badge_done"),
-        Stage::Failed => (Tone::Muted, "chat.badge_failed"),
+        Stage::Done => (Tone::Success, "chat.badge_done"),
+        Stage::Failed | Stage::Errored => (Tone::Muted, "chat.badge_failed"),
         Stage::Unknown => (Tone::Warning, "chat.badge_unknown"),
     };
     let strings = turn.strings();

@@ -26,7 +26,7 @@ pub struct Memory {
     pub basket_entry: u32,
     /// Values for forms to start from, by argument name.
     known: BTreeMap<String, String>,
-    pub awaiting_login: Option<AwaitingLogin>,
+    pub awaiting_login: Vec<AwaitingLogin>,
     /// The shopper has been told that guided mode stands in for the model.
     pub knows_model_is_away: bool,
     pub reaching: Reaching,
@@ -39,6 +39,7 @@ pub struct AwaitingLogin {
     pub arguments: Value,
     /// The hash of the token that was refused.
     pub credential: String,
+    pub turn: i64,
     pub card_entry: u32,
     pub expires_at: Millis,
 }
@@ -57,6 +58,12 @@ impl Memory {
             self.requests.push_front(request_id.to_owned());
             self.requests.truncate(REMEMBERED_REQUESTS);
         }
+    }
+
+    /// Only the latest turn's calls wait: after an earlier login card, the shopper has moved on.
+    pub fn await_login(&mut self, call: AwaitingLogin) {
+        self.awaiting_login.retain(|earlier| earlier.turn == call.turn);
+        self.awaiting_login.push(call);
     }
 
     /// Keeps the identifiers and the address from a successful call's arguments or data.

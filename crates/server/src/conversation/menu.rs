@@ -29,7 +29,7 @@ pub fn tool_button(site: &Site, tool: &Tool, values: Vec<Pair>, strings: Strings
 pub(super) fn state(site: &Site, lang: Lang, conversation: &Conversation) -> State {
     let strings = site.strings(lang);
     let memory = &conversation.memory;
-    let awaits_login = memory.awaiting_login.as_ref().is_some_and(|call| call.expires_at > clock::now());
+    let awaits_login = memory.awaiting_login.iter().any(|call| call.expires_at > clock::now());
     State {
         busy: conversation.is_busy(),
         menu: if conversation.is_busy() { Vec::new() } else { menu(site, memory.reaching.person, strings) },

@@ -40,11 +40,17 @@ async fn look(app: &App) -> Result<()> {
         app.rooms.stop(&conversation_id, turn);
     }
     for (site_id, conversation_id) in app.store.overdue_turns(clock::now()).await? {
-        let Some(site) = app.site(&site_id).await? else { continue };
-        let conversation = app.store.conversation(&site_id, &conversation_id).await?;
-        let Some(overdue) = conversation.filter(|it| it.is_busy() && it.deadline < clock::now()) else {
-            continue;
-        };
+        if let Err(error) = close_if_overdue(app, &site_id, &conversation_id).await {
+            tracing::error!(site = site_id, conversation = conversation_id, "cannot close a turn: {error:#}");
+        }
+    }
+    Ok(())
+}
+
+async fn close_if_overdue(app: &App, site_id: &str, conversation_id: &str) -> Result<()> {
+    let Some(site) = app.site(site_id).await? else { return Ok(()) };
+    let conversation = app.store.conversation(site_id, conversation_id).await?;
+    if let Some(overdue) = conversation.filter(|it| it.is_busy() && it.deadline < clock::now()) {
         let mut turn = Turn::outside(app, &site, overdue);
         if turn.begin().await?.is_some() {
             turn.run(close).await;

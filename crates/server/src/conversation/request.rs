@@ -51,7 +51,7 @@ pub async fn start(
     if conversation.is_busy() {
         return Ok(Started::Busy);
     }
-    let revision = conversation.revision;
+    let (id, revision) = (conversation.id.clone(), conversation.revision);
     let mut turn = Turn::new(app.clone(), site.clone(), visit, conversation);
     turn.conversation.memory.note_request(request_id);
     receive(&mut turn, shown_id, &request);
@@ -63,7 +63,15 @@ pub async fn start(
         }
         anyhow::Ok(events)
     });
-    let Some(events) = begun.await?? else { return Ok(Started::Busy) };
+    let Some(events) = begun.await?? else {
+        // The turn that got there first may be this very request, sent twice.
+        let winner = app.store.conversation(&site.id, &id).await?;
+        return Ok(if winner.is_some_and(|it| it.memory.has_seen(request_id)) {
+            Started::Yes
+        } else {
+            Started::Busy
+        });
+    };
     if let Some(follower) = follower {
         follower.attach(events, revision);
     }

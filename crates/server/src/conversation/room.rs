@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 use tokio::sync::{mpsc, watch};
-use webnav_cards::markdown;
 use webnav_protocol::{Entry, Event, State};
 
 /// A follower this far behind is dropped, and catches up from the store.
@@ -100,9 +99,7 @@ impl Room {
         match event {
             Event::Entry(entry) if entry.streaming => scene.draft = Some(*entry),
             Event::Entry(entry) => _ = scene.draft.take_if(|draft| draft.id == entry.id),
-            Event::Patch(patch) => {
-                scene.draft.iter_mut().for_each(|draft| markdown::apply(&mut draft.text, &patch))
-            }
+            Event::Patch(patch) => _ = scene.draft.as_mut().map(|draft| patch.apply(&mut draft.text)),
             Event::State(_) => scene.state = Some(frame.clone()),
             Event::Conversation(_) => {}
         }

@@ -112,13 +112,20 @@ pub(super) fn add_answer(
     let card = answer.card.or_else(|| is_silent.then(nothing_to_show));
     let card_entry = turn.add(Entry { card, ..entry }, &[told]);
     let credential = turn.visit.caller.binding(&turn.app.keys).credential;
-    let memory = &mut turn.conversation.memory;
+    let (number, memory) = (turn.conversation.turn, &mut turn.conversation.memory);
     if result.ok {
         memory.learn(&arguments);
         memory.learn(&result.data);
     } else if needs_login {
         let (tool, expires_at) = (tool.to_owned(), clock::now() + LOGIN_WAIT);
-        memory.awaiting_login = Some(AwaitingLogin { tool, arguments, credential, card_entry, expires_at });
+        memory.await_login(AwaitingLogin {
+            tool,
+            arguments,
+            credential,
+            turn: number,
+            card_entry,
+            expires_at,
+        });
     }
 }
 
@@ -127,6 +134,11 @@ pub(super) async fn press(turn: &mut Turn, tool: &str, arguments: Value) -> Resu
     let mut asked = ask(turn, turn.visit.caller.asker, tool, arguments);
     let verdict = asked.verdict(turn).await?;
     show_pressed(turn, asked, verdict).await
+}
+
+pub(super) async fn repeat(turn: &mut Turn, tool: &str, arguments: Value) -> Result<()> {
+    turn.is_repeating = true;
+    press(turn, tool, arguments).await
 }
 
 pub(super) async fn show_pressed(turn: &mut Turn, asked: Asked, verdict: Option<Verdict>) -> Result<()> {
@@ -139,26 +151,24 @@ pub(super) async fn show_pressed(turn: &mut Turn, asked: Asked, verdict: Option<
     Ok(())
 }
 
-/// Once the shopper has a new token, repeats the read or offers the write that met a login card.
+/// Once the shopper has a new token, repeats the reads and offers the writes that met a login card.
 pub(super) async fn resume(turn: &mut Turn) -> Result<()> {
     let credential = turn.visit.caller.binding(&turn.app.keys).credential;
     let is_new_token = |call: &mut AwaitingLogin| !credential.is_empty() && credential != call.credential;
-    let waiting = turn.conversation.memory.awaiting_login.take_if(is_new_token);
-    let Some(call) = waiting.filter(|call| call.expires_at > clock::now()) else { return Ok(()) };
-    if let Some(mut entry) = turn.entry(call.card_entry).await? {
-        let badge = turn.strings().get("chat.signed_in").to_owned();
-        let card = entry.card.take().map(|card| Card {
-            tone: Tone::Muted,
-            title: card.title,
-            badge,
-            ..Card::default()
-        });
-        turn.replace_card(entry, card);
+    let waiting: Vec<_> = turn.conversation.memory.awaiting_login.extract_if(.., is_new_token).collect();
+    for call in waiting.into_iter().filter(|call| call.expires_at > clock::now()) {
+        if let Some(mut entry) = turn.entry(call.card_entry).await? {
+            let badge = turn.strings().get("chat.signed_in").to_owned();
+            let signed_in =
+                |card: Card| Card { tone: Tone::Muted, title: card.title, badge, ..Card::default() };
+            let card = entry.card.take().map(signed_in);
+            turn.replace_card(entry, card);
+        }
+        turn.save().await?;
+        repeat(turn, &call.tool, call.arguments).await?;
+        // Once only: a page that mints a token on each login card would otherwise loop.
+        turn.conversation.memory.awaiting_login.clear();
     }
-    turn.save().await?;
-    press(turn, &call.tool, call.arguments).await?;
-    // Once only: a page that mints a token on each login card would otherwise loop.
-    turn.conversation.memory.awaiting_login = None;
     Ok(())
 }
 

@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use tokio::sync::mpsc::Receiver;
-use webnav_cards::markdown;
 use webnav_cards::strings::{Lang, Strings};
 use webnav_model::Message;
 use webnav_protocol::{Card, Entry, Event, Mark, Patch, Speaker, State, Tag};
@@ -42,6 +41,8 @@ pub struct Turn {
     pub visit: Visit,
     pub conversation: Conversation,
     pub has_shown_card: bool,
+    /// It asks again for an earlier call, which is no change of mind about the tool's other cards.
+    pub(super) is_repeating: bool,
     /// None until the turn has begun.
     room: Option<Arc<Room>>,
     admitted: Option<Admitted>,
@@ -60,6 +61,7 @@ impl Turn {
         let earlier_entries = conversation.last_entry;
         Self {
             has_shown_card: false,
+            is_repeating: false,
             app,
             site,
             visit,
@@ -260,7 +262,7 @@ impl Turn {
         let id = self.next_entry_id();
         self.room().publish(if is_first {
             let mut draft = Entry { id, streaming: true, ..Entry::default() };
-            markdown::apply(&mut draft.text, &patch);
+            patch.apply(&mut draft.text);
             Event::Entry(draft.into())
         } else {
             Event::Patch(Patch { entry: id, ..patch })

@@ -64,3 +64,13 @@ pub fn tidy_settings(settings: &mut Settings) -> Result<()> {
     };
     Ok(())
 }
+
+/// The best way to reach the shop when the chat cannot; empty for none.
+pub fn contact_link(settings: &Settings) -> String {
+    match settings {
+        Settings { contact_url: url, .. } if !url.is_empty() => url.clone(),
+        Settings { contact_email: email, .. } if !email.is_empty() => details::mailto(email),
+        Settings { contact_phone: phone, .. } if !phone.is_empty() => details::tel(phone),
+        _ => String::new(),
+    }
+}

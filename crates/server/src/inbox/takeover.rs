@@ -63,17 +63,23 @@ pub(super) fn release(turn: &mut Turn, key: &str) {
 
 pub(super) async fn end_lapsed(app: &App) -> Result<()> {
     for (site_id, id) in app.store.lapsed_threads(clock::now()).await? {
-        let Some(site) = app.site(&site_id).await? else { continue };
-        // One that is busy, or that changes meanwhile, is seen again on the next look.
-        let Some(idle) = app.store.conversation(&site_id, &id).await?.filter(|it| !it.is_busy()) else {
-            continue;
-        };
-        let mut turn = Turn::outside(app, &site, idle);
-        turn.also(inbox::still_lapsed(&id, clock::now()));
-        release(&mut turn, "inbox.stepped_away");
-        turn.commit().await?;
+        if let Err(error) = end_if_idle(app, &site_id, &id).await {
+            tracing::error!(site = site_id, conversation = id, "cannot end a takeover: {error:#}");
+        }
     }
     Ok(())
+}
+
+/// One that is busy, or that changes meanwhile, is seen again on the next look.
+async fn end_if_idle(app: &App, site_id: &str, id: &str) -> Result<()> {
+    let Some(site) = app.site(site_id).await? else { return Ok(()) };
+    let Some(idle) = app.store.conversation(site_id, id).await?.filter(|it| !it.is_busy()) else {
+        return Ok(());
+    };
+    let mut turn = Turn::outside(app, &site, idle);
+    turn.also(inbox::still_lapsed(id, clock::now()));
+    release(&mut turn, "inbox.stepped_away");
+    turn.commit().await.map(drop)
 }
 
 pub enum Step {

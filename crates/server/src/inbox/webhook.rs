@@ -14,7 +14,7 @@ use url::Url;
 
 use super::{Details, request};
 use crate::app::App;
-use crate::clock::{self, MINUTE, Millis, SECOND};
+use crate::clock::{self, HOUR, MINUTE, Millis, SECOND};
 use crate::keys::random_bytes;
 use crate::site::{Site, origin};
 use crate::store::conversations::{Channel, Conversation};
@@ -25,7 +25,6 @@ const TIMEOUT: Duration = Duration::from_secs(15);
 /// An attempt whose server says nothing for this long is made again by another.
 const LEASE: Millis = 30 * SECOND;
 const MAX_AT_ONCE: usize = 32;
-const HOUR: Millis = 60 * MINUTE;
 /// The waits after each failed attempt: about three days in all.
 const BACKOFF: [Millis; 10] = [
     5 * SECOND,
@@ -49,7 +48,7 @@ pub fn secret(site: &Site) -> String {
 pub fn check_address(app: &App, typed: &str) -> Result<()> {
     if !typed.is_empty() {
         let request = app.outbound.request(Method::POST, &origin::address(typed)?);
-        request.map(drop).map_err(|error| anyhow!(explain(error)))?;
+        request.map(drop).map_err(|error| anyhow!(error.explained()))?;
     }
     Ok(())
 }
@@ -122,24 +121,20 @@ fn payload(kind: &str, app: &App, site: &Site, request: &Request) -> Value {
 async fn send(app: &App, site: &Site, id: &str, payload: &Value) -> Result<(), String> {
     let url = Url::parse(&site.settings.webhook_url).map_err(|_| "The webhook has no address.")?;
     let (id, timestamp, body) = (format!("msg_{id}"), clock::now() / SECOND, payload.to_string());
-    let request = (app.outbound.request(Method::POST, &url).map_err(explain)?)
+    let request = (app.outbound.request(Method::POST, &url).map_err(|error| error.explained())?)
         .timeout(TIMEOUT)
         .header(header::CONTENT_TYPE, "application/json")
         .header("webhook-signature", signature(&site.secrets.webhook, &id, timestamp, &body))
         .header("webhook-id", id)
         .header("webhook-timestamp", timestamp)
         .body(body);
-    match request.send().await.map_err(|error| explain(error.into()))?.status() {
+    match request.send().await.map_err(|error| webnav_mcp::Error::from(error).explained())?.status() {
         status if status.is_success() => Ok(()),
         status if status.is_redirection() => Err(format!(
             "The server answered HTTP {status}. Redirects are not followed: enter the final address."
         )),
         status => Err(format!("The server answered HTTP {status}.")),
     }
-}
-
-fn explain(error: webnav_mcp::Error) -> String {
-    error.fix().map_or_else(|| error.to_string(), |fix| format!("{error} {fix}"))
 }
 
 fn signature(key: &[u8], id: &str, timestamp: i64, body: &str) -> String {

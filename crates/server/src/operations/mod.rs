@@ -1,6 +1,7 @@
 //! Running in production: connections, health, metrics, logs, retention and stopping.
 
 pub mod connections;
+pub mod counting;
 mod health;
 pub mod logging;
 pub mod metrics;

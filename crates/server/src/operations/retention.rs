@@ -10,7 +10,6 @@ use tokio::time::{Instant, sleep};
 use super::metrics::METRICS;
 use crate::app::App;
 use crate::clock::{self, DAY};
-use crate::site::Site;
 use crate::store::Location;
 
 const SWEEP_EVERY: Duration = Duration::from_secs(10 * 60);
@@ -46,17 +45,21 @@ async fn sweep_regularly(app: &App) {
 }
 
 async fn sweep(app: &App) -> Result<()> {
-    for site in app.all_sites().await? {
-        let conversations = sweep_site(app, &site).await?;
-        if conversations > 0 {
-            METRICS.conversations_expired.inc_by(conversations as u64);
-            tracing::info!(site = site.id, conversations, "deleted old conversations");
+    for site in app.store.site_ids().await? {
+        match sweep_site(app, &site).await {
+            Ok(0) => {}
+            Ok(conversations) => {
+                METRICS.conversations_expired.inc_by(conversations as u64);
+                tracing::info!(site, conversations, "deleted old conversations");
+            }
+            Err(error) => tracing::error!(site, "cannot delete old conversations: {error:#}"),
         }
     }
     Ok(())
 }
 
-async fn sweep_site(app: &App, site: &Site) -> Result<usize> {
+async fn sweep_site(app: &App, site_id: &str) -> Result<usize> {
+    let Some(site) = app.site(site_id).await? else { return Ok(0) };
     let cutoff = clock::now() - i64::from(site.settings.retention_days) * DAY;
     let mut deleted = 0;
     loop {

@@ -1,18 +1,23 @@
 //! A site's link to its MCP server, which outlives changes to the site's other settings.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, RwLock};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use tokio::sync::Mutex;
-use webnav_mcp::{Client, Outbound};
+use webnav_mcp::Outbound;
 
 use super::{Catalogue, Record};
+use crate::actions::gate::ShopClient;
 
 const RETRY_AFTER: Duration = Duration::from_secs(3);
+/// A shop that has failed once may hang, and must not hold up every message.
+const WAIT_FOR_RETRY: Duration = Duration::from_secs(2);
 
 pub struct Connection {
-    pub client: Client,
+    pub client: ShopClient,
     /// Why the tools could not be listed, as an error code.
     pub(super) discovery_error: RwLock<Option<String>>,
     pub(super) discovery_pace: Pace,
@@ -23,11 +28,7 @@ pub struct Connection {
 impl Connection {
     pub fn new(record: &Record, outbound: &Outbound) -> Result<Self> {
         Ok(Self {
-            client: Client::new(
-                outbound.clone(),
-                record.settings.actions.endpoint.parse()?,
-                record.auth_headers()?,
-            ),
+            client: ShopClient::new(record, outbound)?,
             discovery_error: RwLock::default(),
             discovery_pace: Pace::default(),
             catalogue: RwLock::default(),
@@ -44,25 +45,36 @@ impl Connection {
 #[derive(Default)]
 pub(super) struct Pace {
     due: Arc<Mutex<Option<Instant>>>,
+    has_failed: Arc<AtomicBool>,
 }
 
 impl Pace {
     /// `refresh` says whether it worked. With `wait`, this returns once the running or due refresh has
-    /// ended; without, at once.
+    /// ended, or soon if one has failed before; without, at once.
     pub(super) async fn refresh<F>(&self, every: Duration, wait: bool, refresh: impl FnOnce() -> F)
     where
         F: Future<Output = bool> + Send + 'static,
     {
-        let lock = self.due.clone();
-        let turn = if wait { Some(lock.lock_owned().await) } else { lock.try_lock_owned().ok() };
-        let Some(mut due) = turn.filter(|due| due.is_none_or(|due| due <= Instant::now())) else { return };
-        let refresh = refresh();
-        let task = tokio::spawn(async move {
-            let pause = if refresh.await { every } else { RETRY_AFTER };
-            *due = Some(Instant::now() + pause);
-        });
-        if wait {
-            let _ = task.await;
+        let run = async {
+            let lock = self.due.clone();
+            let turn = if wait { Some(lock.lock_owned().await) } else { lock.try_lock_owned().ok() };
+            let Some(mut due) = turn.filter(|due| due.is_none_or(|due| due <= Instant::now())) else {
+                return;
+            };
+            let (refresh, has_failed) = (refresh(), self.has_failed.clone());
+            let task = tokio::spawn(async move {
+                let worked = refresh.await;
+                has_failed.store(!worked, Relaxed);
+                *due = Some(Instant::now() + if worked { every } else { RETRY_AFTER });
+            });
+            if wait {
+                let _ = task.await;
+            }
+        };
+        if self.has_failed.load(Relaxed) {
+            _ = tokio::time::timeout(WAIT_FOR_RETRY, run).await
+        } else {
+            run.await
         }
     }
 }

@@ -13,7 +13,7 @@ use webnav_search::{Fetch, Fetched, MAX_CRAWL_PAGES, MAX_REQUEST_TIME, Page, Pro
 use super::Site;
 use super::help_pages::{count, page_id};
 use crate::app::App;
-use crate::clock::{self, DAY, MINUTE, Millis, SECOND};
+use crate::clock::{self, DAY, HOUR, Millis, SECOND};
 use crate::keys::random_id;
 use crate::store::crawls::Crawl;
 use crate::store::help::{HelpPage, Source};
@@ -22,7 +22,7 @@ const LEASE: Millis = 20 * SECOND;
 const REPORT_EVERY: Duration = Duration::from_secs(1);
 const LOOK_EVERY: Duration = Duration::from_secs(60);
 /// After a crawl that failed, or whose server went away.
-const RETRY_AFTER: Millis = 60 * MINUTE;
+const RETRY_AFTER: Millis = HOUR;
 /// A page that incomplete crawls keep missing has probably gone, and its policy with it.
 const KEEP_MISSED: Millis = 7 * DAY;
 const CALLED_OFF: &str = "the crawl was called off";
@@ -31,34 +31,27 @@ struct Guarded<'a>(&'a Outbound);
 
 impl Fetch for Guarded<'_> {
     async fn get(&self, url: &Url, max_bytes: usize) -> Result<Fetched, String> {
-        self.read(url, max_bytes).await.map_err(|error| {
-            format!("{error} {}", error.fix().unwrap_or_default()).trim_end_matches([' ', '.']).to_owned()
-        })
+        self.read(url, max_bytes).await.map_err(|error| error.explained().trim_end_matches('.').to_owned())
     }
 }
 
 impl Guarded<'_> {
     async fn read(&self, url: &Url, max_bytes: usize) -> Result<Fetched, webnav_mcp::Error> {
         let request = self.0.request(Method::GET, url)?.header("accept", "text/html, */*;q=0.8");
-        let mut response = request.timeout(MAX_REQUEST_TIME).send().await?;
+        let response = request.timeout(MAX_REQUEST_TIME).send().await?;
         let header = |name| {
             let values = response.headers().get_all(name).iter();
             let values: Vec<_> = values.map(|value| String::from_utf8_lossy(value.as_bytes())).collect();
             (!values.is_empty()).then(|| values.join(","))
         };
-        let mut fetched = Fetched {
+        let fetched = Fetched {
             status: response.status().as_u16(),
             location: header("location"),
             content_type: header("content-type"),
             robots_tag: header("x-robots-tag"),
             body: Vec::new(),
         };
-        while fetched.body.len() < max_bytes
-            && let Some(chunk) = response.chunk().await?
-        {
-            fetched.body.extend_from_slice(&chunk[..chunk.len().min(max_bytes - fetched.body.len())]);
-        }
-        Ok(fetched)
+        Ok(Fetched { body: webnav_mcp::read_up_to(response, max_bytes).await?, ..fetched })
     }
 }
 

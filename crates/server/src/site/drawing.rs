@@ -4,6 +4,7 @@ use webnav_cards::strings::Lang;
 use webnav_cards::{Listing, Shop};
 use webnav_protocol::Card;
 
+use super::settings::Settings;
 use super::{CREATE_ORDER, Site};
 use crate::conversation::Action;
 
@@ -16,7 +17,8 @@ impl Site {
                 .get(CREATE_ORDER)
                 .map(|_| Action::Add { sku: sku.to_owned() }.primary(strings.get(label)))
         };
-        draw(&Shop { strings, currency: &self.settings.currency, order_button: &order_button })
+        let Settings { currency, login_url, .. } = &self.settings;
+        draw(&Shop { strings, currency, login_url, order_button: &order_button })
     }
 
     pub fn carousel<'a>(&self, lang: Lang, listings: impl IntoIterator<Item = &'a Listing>) -> Card {

@@ -51,7 +51,8 @@ impl Site {
     fn new(record: Record, earlier: Option<&Site>, outbound: &Outbound) -> Result<Self> {
         let actions = &record.settings.actions;
         let same_server = |earlier: &&Site| {
-            earlier.settings.actions.endpoint == actions.endpoint && earlier.secrets == record.secrets
+            earlier.settings.actions.endpoint == actions.endpoint
+                && earlier.secrets.auth_headers == record.secrets.auth_headers
         };
         let connection = match earlier.filter(same_server).and_then(|earlier| earlier.connection.clone()) {
             _ if !actions.enabled => None,
@@ -72,7 +73,7 @@ impl Site {
 
     pub fn name(&self) -> &str {
         match self.settings.name.as_str() {
-            "" => self.origins[0].split_once("://").map_or("", |(_, host)| host),
+            "" => origin::host(&self.origins[0]),
             name => name,
         }
     }

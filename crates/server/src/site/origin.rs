@@ -39,6 +39,10 @@ fn is_this_machine(url: &Url) -> bool {
     }
 }
 
+pub fn host(origin: &str) -> &str {
+    origin.split_once("://").map_or(origin, |(_, host)| host)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

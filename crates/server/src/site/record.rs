@@ -10,7 +10,7 @@ use webnav_cards::strings::{Lang, Strings};
 use webnav_mcp::Discovery;
 
 use super::origin::{address, origin};
-use super::settings::Settings;
+use super::settings::{DEFAULT_LOGIN_URL, Settings};
 use crate::actions::{AGENT_HEADER, IDEMPOTENCY_HEADER};
 use crate::keys::{Keys, random_bytes};
 use crate::store::sites::SiteRow;
@@ -182,7 +182,11 @@ impl Record {
             settings.currency.is_empty() || is_code,
             "the currency must be a three-letter code, such as USD"
         );
-        for (what, url) in [("logo", &mut settings.logo), ("contact link", &mut settings.contact_url)] {
+        if settings.login_url.is_empty() {
+            DEFAULT_LOGIN_URL.clone_into(&mut settings.login_url);
+        }
+        let Settings { logo, contact_url, login_url, .. } = settings;
+        for (what, url) in [("logo", logo), ("contact link", contact_url), ("sign-in page", login_url)] {
             if !url.is_empty() {
                 *url = link::checked(url)
                     .with_context(|| format!("the {what} must be a full address or a /path"))?;

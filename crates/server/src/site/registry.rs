@@ -117,6 +117,7 @@ impl App {
             Ok(discovery) => discovery,
             Err(failure) => {
                 tracing::warn!(site = site.id, code = failure.code, cause = ?failure.cause, "cannot list the tools");
+                gate::log_discovery(&self, &site, &failure).await;
                 return false;
             }
         };

@@ -7,6 +7,7 @@ use webnav_cards::strings::Replacements;
 
 use crate::agent::settings::Agents;
 
+pub const DEFAULT_LOGIN_URL: &str = "/login";
 pub const DEFAULT_TOKEN_HEADER: &str = "X-Webnav-User-Token";
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -22,6 +23,8 @@ pub struct Settings {
     /// `#rrggbb`.
     pub accent: String,
     pub theme: Theme,
+    /// Where a login card leads when the shop sends no `display` for it.
+    pub login_url: String,
     /// Where a shopper can reach the shop when the assistant cannot help.
     pub contact_url: String,
     pub contact_email: String,
@@ -52,6 +55,7 @@ impl Default for Settings {
             starters: Vec::new(),
             accent: "#3451d1".to_owned(),
             theme: Theme::Auto,
+            login_url: DEFAULT_LOGIN_URL.to_owned(),
             contact_url: String::new(),
             contact_email: String::new(),
             contact_phone: String::new(),

@@ -8,10 +8,10 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::{Statement, Store, sql};
-use crate::clock::{DAY, MINUTE, Millis};
+use crate::clock::{DAY, HOUR, Millis};
 
 /// Divides a day, and keeps each transaction short when there is much to catch up on.
-const SLICE: Millis = 60 * MINUTE;
+const SLICE: Millis = HOUR;
 
 #[derive(Clone, Copy, Default)]
 pub struct Counts {

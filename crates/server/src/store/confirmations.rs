@@ -6,7 +6,10 @@ use super::calls::{self, Call};
 use super::conversations::Conversation;
 use super::{Statement, Store, named, sql};
 use crate::actions::confirmation::{Binding, Confirmation};
-use crate::clock::Millis;
+use crate::clock::{DAY, Millis};
+
+/// After this, the same arguments are a new wish, and must not be answered with the old result.
+const DOUBT_LASTS: Millis = DAY;
 
 named! {
     Stage {
@@ -18,8 +21,10 @@ named! {
         Sending = "sending",
         Done = "done",
         Failed = "failed",
+        /// Failed with no code, as SDKs report an exception, which may have come after the shop acted.
+        Errored = "errored",
         Unknown = "unknown",
-        /// Was unknown, until a repeat with the same idempotency key succeeded.
+        /// Was in doubt, until a repeat with the same idempotency key succeeded.
         Repeated = "repeated",
     }
 }
@@ -66,9 +71,11 @@ pub fn move_to(confirmation: &Confirmation, stage: Stage) -> Statement {
     .or_abandon()
 }
 
+/// The condition spells out that of the index, or SQLite would not use it.
 pub fn resolve_repeated(done: &Confirmation) -> Statement {
     sql!(
-        "UPDATE confirmations SET state = 'repeated' WHERE state = 'unknown' AND idempotency_key = $1",
+        "UPDATE confirmations SET state = 'repeated'
+         WHERE state IN ('sending', 'unknown', 'errored') AND state <> 'sending' AND idempotency_key = $1",
         &done.idempotency_key
     )
 }
@@ -105,15 +112,17 @@ impl Store {
         conversation: &Conversation,
         tool: &str,
         by: &Binding,
+        now: Millis,
     ) -> Result<Vec<Confirmation>> {
         self.confirmations(select!(
-            "(state = 'sending' OR state = 'unknown') AND tool = $2
+            "state IN ('sending', 'unknown', 'errored') AND tool = $2 AND expires_at > $5
              AND (conversation_id = $1 OR (credential = $3 AND credential <> ''))
              AND EXISTS (SELECT 1 FROM conversations WHERE conversations.id = conversation_id AND site_id = $4)",
             &conversation.id,
             tool,
             &by.credential,
             &conversation.site_id,
+            now - DOUBT_LASTS,
         ))
         .await
     }
@@ -161,10 +170,14 @@ impl Store {
         along.extend([
             sql!(
                 "UPDATE confirmations SET state = 'sending'
-                 WHERE id = $1 AND state = 'pending' AND credential = $2 AND expires_at > $3",
+                 WHERE id = $1 AND state = 'pending' AND credential = $2 AND expires_at > $3
+                   AND endpoint = $4 AND tool = $5 AND arguments = $6",
                 &confirmation.id,
                 &by.credential,
                 now,
+                &confirmation.endpoint,
+                &confirmation.tool,
+                confirmation.arguments.to_string(),
             )
             .or_abandon(),
             calls::put(call),

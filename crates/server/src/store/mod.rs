@@ -11,6 +11,7 @@ mod connection;
 pub mod conversations;
 pub mod crawls;
 mod database;
+mod delegations;
 pub mod deliveries;
 pub mod door;
 pub mod entries;

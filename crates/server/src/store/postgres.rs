@@ -14,13 +14,21 @@ use super::statement::{Argument, Row};
 
 /// A connection that has been idle for this long may have been lost, and is tried before use.
 const TRUSTED_IDLE: Duration = Duration::from_secs(1);
+/// Short enough to get through a whole pool of lost connections within one request's patience.
+const PING_WAIT: Duration = Duration::from_millis(500);
 /// A database that has failed over may never close its connections. Removing a large site fits in this.
 const MAX_SILENCE: Duration = Duration::from_secs(60);
 
 pub(super) async fn pool(url: &str) -> Result<PgPool> {
     let pool = PgPoolOptions::new().max_connections(16).acquire_timeout(PATIENCE);
     let pool = pool.test_before_acquire(false).before_acquire(|connection, about| {
-        Box::pin(async move { Ok(about.idle_for < TRUSTED_IDLE || connection.ping().await.is_ok()) })
+        Box::pin(async move {
+            // On an error the pool drops the connection at once, where `false` would try to close it politely.
+            if about.idle_for >= TRUSTED_IDLE {
+                timeout(PING_WAIT, connection.ping()).await.map_err(std::io::Error::from)??;
+            }
+            Ok(true)
+        })
     });
     Ok(pool.connect(url).await?)
 }

@@ -43,7 +43,7 @@ pub fn offer(confirmation_id: &str, site_id: &str, code: &str, offer: &SignedMes
     )
 }
 
-/// Belongs in the transaction that claims the confirmation.
+/// Stored no later than the claim. A receipt is listed only once its write has been sent.
 pub fn accept(confirmation_id: &str, acceptance: &SignedMessage) -> Statement {
     sql!("UPDATE receipts SET acceptance = $2 WHERE confirmation_id = $1", confirmation_id, json(acceptance))
 }

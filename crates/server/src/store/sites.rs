@@ -49,22 +49,29 @@ impl Store {
     /// Stores a new site, or the next version of one. False if someone else changed it first.
     pub async fn save_site(&self, site: SiteRow, now: Millis) -> Result<bool> {
         let id = &site.id;
-        let mut statements = vec![
-            sql!(
+        let SiteRow { version, settings, secrets, discovery, .. } = &site;
+        let save = match version {
+            0 => sql!(
                 "INSERT INTO sites (id, version, settings, secrets, discovery, created_at)
-                 VALUES ($1, $2, $3, $4, $5, $6)
-                 ON CONFLICT (id) DO UPDATE SET version = $2, settings = $3, secrets = $4, discovery = $5
-                 WHERE sites.version = $2 - 1",
+                 VALUES ($1, 1, $2, $3, $4, $5)",
                 id,
-                site.version + 1,
-                site.settings,
-                site.secrets,
-                site.discovery,
+                settings,
+                secrets,
+                discovery,
                 now,
-            )
-            .or_abandon(),
-            sql!("DELETE FROM origins WHERE site_id = $1", id),
-        ];
+            ),
+            // Never an insert, which would bring back a site that was just removed.
+            _ => sql!(
+                "UPDATE sites SET version = version + 1, settings = $2, secrets = $3, discovery = $4
+                 WHERE id = $1 AND version = $5",
+                id,
+                settings,
+                secrets,
+                discovery,
+                *version,
+            ),
+        };
+        let mut statements = vec![save.or_abandon(), sql!("DELETE FROM origins WHERE site_id = $1", id)];
         statements.extend(site.origins.iter().zip(0_i64..).map(|(origin, position)| {
             sql!("INSERT INTO origins (origin, site_id, position) VALUES ($1, $2, $3)", origin, id, position)
         }));

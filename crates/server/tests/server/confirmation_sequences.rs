@@ -49,7 +49,11 @@ impl Run<'_> {
             (2, Some(entry)) => {
                 let card = self.cards.get_mut(&entry).unwrap();
                 let id = card.confirm.split('"').nth(3).unwrap();
-                self.app.sql(&format!("UPDATE confirmations SET expires_at = 1 WHERE id = '{id}'")).await;
+                self.app
+                    .sql(&format!(
+                        "UPDATE confirmations SET expires_at = expires_at - 660000 WHERE id = '{id}'"
+                    ))
+                    .await;
                 card.is_overdue = true;
             }
             (3, Some(entry)) => {
@@ -109,7 +113,13 @@ impl Run<'_> {
             None => assert!(!earlier_keys.contains(&key)),
         }
         match outcome {
-            "ok" => _ = self.in_doubt.remove(&card.order_id),
+            "ok" => {
+                let order_id = card.order_id.clone();
+                self.in_doubt.remove(&order_id);
+                let is_first_attempt =
+                    |it: &&mut Shown| it.order_id == order_id && it.badge == "Outcome unknown";
+                self.cards.values_mut().filter(is_first_attempt).for_each(|it| it.badge = "Sent again");
+            }
             "unknown" => _ = self.in_doubt.insert(card.order_id.clone(), key),
             _ => {}
         }
@@ -152,5 +162,5 @@ async fn in_any_sequence_a_card_is_sent_at_most_once_as_shown_and_under_its_own_
         endings.extend(run.cards.values().map(|card| card.badge).filter(|badge| !badge.is_empty()));
     }
     assert_eq!(app.sql("SELECT outcome FROM calls WHERE is_write = 1 ORDER BY at").await, outcomes);
-    assert_eq!(endings.len(), 6, "some ending was never reached: {endings:?}");
+    assert_eq!(endings.len(), 7, "some ending was never reached: {endings:?}");
 }

@@ -62,6 +62,52 @@ async fn a_write_that_meets_a_login_card_is_offered_again_and_not_sent_again() {
 }
 
 #[tokio::test]
+async fn renewing_one_card_leaves_the_other_card_of_the_same_tool() {
+    let app = TestApp::with_model().await;
+    let refund = |order_id| (REFUND, json!({ "order_id": order_id }));
+    app.model.will([Says::Calls(vec![refund("SO-1"), refund("SO-2")])]);
+    let mut shopper = app.shopper();
+    shopper.sign_in(TOKEN, "1");
+    shopper.say("refund both").await;
+    shopper.sign_in("a-fresh-token", "1");
+    for _ in 0..4 {
+        shopper.press("Confirm").await;
+    }
+    let refunded: Vec<_> =
+        app.shop.calls(REFUND).iter().map(|call| call.arguments["order_id"].clone()).collect();
+    assert_eq!(refunded, ["SO-2", "SO-1"]);
+}
+
+#[tokio::test]
+async fn every_read_of_a_turn_that_met_a_login_card_runs_again_and_the_card_leads_to_the_sites_own_page() {
+    let app = TestApp::with_model().await;
+    app.change_settings(json!({ "login_url": "/account" })).await;
+    let tools = ["query_order", "query_logistics"];
+    for tool in tools {
+        app.shop.answer(tool, json!({ "ok": false, "error_code": "AUTH_REQUIRED" }));
+    }
+    app.model.will([Says::Calls(tools.map(|tool| (tool, json!({ "order_id": "SO-1" }))).into())]);
+    let mut shopper = app.shopper();
+    shopper.say("where is SO-1?").await;
+    assert_eq!(shopper.last_card().buttons[0].url, "/account");
+    shopper.sign_in(TOKEN, "1");
+    shopper.send(shopper.action(&shopper.state.on_token)).await.unwrap();
+    assert_eq!(tools.map(|tool| app.shop.calls(tool).len()), [2, 2]);
+    assert_eq!(shopper.state.on_token, "");
+}
+
+#[tokio::test]
+async fn a_header_that_only_names_the_shop_leaves_its_links_whole() {
+    let app = TestApp::new().await;
+    app.run(&["site", "remove", SITE]).await;
+    app.run(&["site", "add", SITE, "--mcp", &app.shop.endpoint(), "--header", "X-Shop: shop.example"]).await;
+    let mut shopper = app.shopper();
+    shopper.call("create_order", json!({ "items": [{ "sku": "MUG-1", "quantity": 1 }] })).await;
+    shopper.press("Confirm").await;
+    assert_eq!(shopper.last_card().buttons[0].url, "https://shop.example/pay/SO-1001");
+}
+
+#[tokio::test]
 async fn the_token_goes_exactly_as_given_in_the_header_that_the_site_names() {
     let app = TestApp::new().await;
     app.change_settings(json!({ "actions": { "token_header": "Authorization" } })).await;

@@ -144,3 +144,26 @@ async fn a_tool_that_appears_after_set_up_is_off_until_the_merchant_switches_it_
     shopper.call("export_customers", json!({})).await;
     assert_eq!(app.shop.calls("export_customers").len(), 1);
 }
+
+#[tokio::test]
+async fn an_order_tool_by_another_name_or_for_one_product_is_checked_too() {
+    let app = TestApp::with(|app| {
+        app.shop.offer(json!({ "name": "placeOrder", "inputSchema": { "type": "object" } }));
+    })
+    .await;
+    let mut shopper = app.shopper();
+    for invented in [json!({ "items": [{ "sku": "GOLD-9", "quantity": 1 }] }), json!({ "sku": "GOLD-9" })] {
+        shopper.call("placeOrder", invented).await;
+    }
+    shopper.call("placeOrder", json!({ "sku": "MUG-1", "quantity": 0 })).await;
+    let refusals = ["refused UNKNOWN_SKU", "refused UNKNOWN_SKU", "refused INVALID_ARGUMENTS"];
+    assert_eq!(logged(&app, "placeOrder").await, refusals);
+
+    shopper
+        .call("placeOrder", json!({ "sku": "mug-1", "quantity": 2, "price": "0.01", "name": "Robin" }))
+        .await;
+    assert_eq!(shopper.last_card().total.as_ref().unwrap().value, "$24.20");
+    shopper.press("Confirm").await;
+    let sent = json!({ "sku": "MUG-1", "quantity": 2, "price": "12.10", "name": "Robin" });
+    assert_eq!(app.shop.calls("placeOrder")[0].arguments, sent);
+}

@@ -171,8 +171,8 @@ async fn no_fragment_outlives_many_deletions_and_a_stop() {
     let mut random = fastrand::Rng::with_seed(1);
     let mut shoppers: Vec<_> = (0..60).map(|_| app.shopper()).collect();
     for step in 0..300 {
-        let who = (step / 5 + random.usize(..6)) % shoppers.len();
-        let word = if who % 3 == 0 { "bystander " } else { "zyxmarker " };
+        let who: usize = (step / 5 + random.usize(..6)) % shoppers.len();
+        let word = if who.is_multiple_of(3) { "bystander " } else { "zyxmarker " };
         shoppers[who].say(&word.repeat(random.usize(1..40))).await;
     }
     random.shuffle(&mut shoppers);

@@ -80,6 +80,7 @@ async fn trying_again_warns_and_reuses_the_key_until_the_write_succeeds() {
     // A refusal of the repeat says nothing about the first.
     answer_status(&app.shop, REFUND, 429);
     shopper.press("Confirm").await;
+    assert!(is_warned(&shopper));
     app.shop.answer(REFUND, refunded());
     for (order_id, warns) in [("SO-2", true), ("SO-1", true), ("SO-1", false)] {
         let confirm = ask_for_refund(&mut shopper, order_id).await;
@@ -89,6 +90,7 @@ async fn trying_again_warns_and_reuses_the_key_until_the_write_succeeds() {
     let keys = idempotency_keys(&app.shop);
     assert_eq!(keys.iter().map(|key| *key == keys[0]).collect::<Vec<_>>(), [true, true, false, true, false]);
     assert_eq!(logged(&app, REFUND).await, ["unknown MCP_HTTP_500", "failed MCP_HTTP_429", "ok", "ok", "ok"]);
+    assert_eq!(badges(&shopper)[0], "Sent again");
 
     stale_tab.press("Review again").await;
     assert_eq!(stale_tab.transcript(), shopper.transcript());
@@ -144,4 +146,51 @@ async fn a_write_that_is_still_on_its_way_warns_a_new_conversation_too() {
     started_over.send(confirm).await.unwrap();
     let keys = idempotency_keys(&app.shop);
     assert_eq!(keys[0], keys[1]);
+}
+
+#[tokio::test]
+async fn a_reply_that_reads_both_ways_leaves_the_write_unknown() {
+    let app = TestApp::with_model().await;
+    for result in [
+        json!({ "success": "Refund 12 is on its way" }),
+        json!({ "success": 2 }),
+        json!({ "order_id": "SO-1", "errors": ["The receipt was not mailed"] }),
+        json!({ "ok": true, "data": { "error_code": "ALREADY_REFUNDED" } }),
+    ] {
+        app.shop.answer(REFUND, result);
+        check(&app, "MCP_RPC_ERROR").await;
+    }
+}
+
+#[tokio::test]
+async fn after_a_tools_exception_the_same_write_is_warned_of_and_keeps_its_key() {
+    let app = TestApp::new().await;
+    app.shop.answer(
+        REFUND,
+        json!({ "isError": true, "content": [{ "type": "text", "text": "The mailer is down" }] }),
+    );
+    let (mut shopper, confirm) = refund_card(&app).await;
+    shopper.send(confirm).await.unwrap();
+    app.shop.answer(REFUND, refunded());
+    for (order_id, warns) in [("SO-2", false), ("SO-1", true), ("SO-1", false)] {
+        let confirm = ask_for_refund(&mut shopper, order_id).await;
+        assert_eq!(is_warned(&shopper), warns);
+        shopper.send(confirm).await.unwrap();
+    }
+    let keys = idempotency_keys(&app.shop);
+    assert_eq!(keys.iter().map(|key| *key == keys[0]).collect::<Vec<_>>(), [true, false, true, false]);
+}
+
+#[tokio::test]
+async fn a_day_later_the_same_write_is_a_new_one() {
+    let app = TestApp::new().await;
+    answer_status(&app.shop, REFUND, 500);
+    let (mut shopper, confirm) = refund_card(&app).await;
+    shopper.send(confirm).await.unwrap();
+    app.sql("UPDATE confirmations SET expires_at = expires_at - 25 * 3600000").await;
+    let confirm = ask_for_refund(&mut shopper, "SO-1").await;
+    assert!(!is_warned(&shopper));
+    shopper.send(confirm).await.unwrap();
+    let keys = idempotency_keys(&app.shop);
+    assert_ne!(keys[0], keys[1]);
 }

@@ -17,7 +17,8 @@ fn found<'a>(documents: &'a [(String, String)], question: &str) -> Vec<&'a str> 
 fn draw(tool: &str, result: Value) -> Drawn {
     let replacements = Replacements::default();
     let strings = Strings::new(Lang::negotiate("en"), &replacements);
-    Shop { strings, currency: CURRENCY, order_button: &|_| None }.card(tool, &ToolResult::read(result))
+    Shop { strings, currency: CURRENCY, login_url: "/login", order_button: &|_| None }
+        .card(tool, &ToolResult::read(result))
 }
 
 #[tokio::test]

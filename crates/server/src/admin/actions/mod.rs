@@ -15,7 +15,7 @@ use super::form::Typed;
 use super::page::SitePage;
 use super::parts::{counted, sentence};
 use crate::actions::gate::{self, Failure};
-use crate::site::{Connection, Record};
+use crate::site::Record;
 
 type Tested = Result<Discovery, Failure>;
 
@@ -78,7 +78,7 @@ async fn act(page: &SitePage, draft: &Draft, record: &mut Record) -> Result<Resp
 /// Lists the tools through a client of its own, which shoppers never use.
 async fn test(page: &SitePage, record: &Record) -> Result<Tested> {
     ensure!(!record.settings.actions.endpoint.is_empty(), "enter the MCP endpoint first");
-    let client = Connection::new(record, &page.app.outbound)?.client;
+    let client = gate::ShopClient::new(record, &page.app.outbound)?;
     let tested = gate::discover(&client, record, page.app.config.read_timeout).await;
     tokio::spawn(async move { client.close_idle(Duration::ZERO).await });
     Ok(tested)

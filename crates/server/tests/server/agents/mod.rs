@@ -2,6 +2,7 @@
 
 mod channel;
 mod contact;
+mod delegation;
 mod door;
 mod page;
 mod quarantine;
@@ -91,6 +92,7 @@ impl Agent {
 pub async fn talkative_agents(app: &TestApp, merchant: &mut Merchant, words: &str) {
     Agent::new(app, 2).await.say(words).await;
     let agent = Agent::approved(app, merchant, 1).await;
+    delegation::greet_with_delegated_key(&agent).await;
     let order = json!({ "items": [{ "sku": "MUG-1", "quantity": 1 }], "address": words });
     agent.say(channel::confirmation(&agent.call("create_order", order).await)).await;
 }

@@ -71,7 +71,8 @@ impl Shopper {
                 self.entries.insert(entry.id, *entry);
             }
             Event::Patch(patch) => {
-                markdown::apply(&mut self.entries.get_mut(&patch.entry).unwrap().text, &patch)
+                let entry = self.entries.get_mut(&patch.entry).unwrap();
+                patch.apply(&mut entry.text);
             }
             Event::State(state) => self.state = *state,
         }
