@@ -65,6 +65,7 @@ impl Transcript {
             None => rows.insert(index, Row { entry, view: None, behind: None }),
         }
         if let Some(stage) = stage {
+            self.root.flag("data-streaming", rows[index].entry.streaming);
             self.draw(&mut rows, index, stage);
         }
         change
@@ -117,6 +118,7 @@ impl Transcript {
 
     /// A turn that ended without finishing an entry did not store it.
     pub fn drop_unfinished(&self) {
+        self.root.flag("data-streaming", false);
         self.remove(&|entry| entry.streaming);
     }
 

@@ -16,8 +16,14 @@ export function optimise(folder) {
     "--strip-debug",
     "--strip-producers",
     "--strip-target-features",
+    // Rust's stack lies first and grows downwards, so only an overflow reaches the first kilobyte.
+    "--low-memory-unused",
+    "--flatten",
+    "--rereloop",
     "-Oz",
     "-Oz",
+    // Instances of one generic function end up side by side, where they compress best.
+    "--reorder-functions-by-name",
     "--minify-imports-and-exports-and-modules",
   ]);
   /** @type {{ imports: [string, string, string][], exports: [string, string][] }} */

@@ -1,9 +1,5 @@
 //! The loader and the widget's files.
 
-use std::collections::BTreeMap;
-use std::io::Write;
-use std::sync::Mutex;
-
 use anyhow::{Context, Result};
 use axum::Router;
 use axum::extract::{Path, Query, State};
@@ -12,10 +8,10 @@ use axum::routing::get;
 use bytes::Bytes;
 use http::{HeaderMap, StatusCode, header};
 use serde::Deserialize;
-use sha2::{Digest, Sha256};
 use webnav_protocol::{Pair, SiteProfile};
 
 use crate::app::App;
+use crate::encoding::Encoding;
 use crate::site::{Site, origin};
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
@@ -23,10 +19,6 @@ const FOREVER: &str = "public, max-age=31536000, immutable";
 /// A change of look reaches every shopper within this time.
 const BRIEFLY: &str = "public, max-age=300";
 const ALWAYS_ASK: &str = "no-cache";
-const MOST_LOADERS: usize = 4096;
-
-/// Compressed loaders by entity tag, which names the version, the look and the encoding.
-static LOADERS: Mutex<BTreeMap<String, Bytes>> = Mutex::new(BTreeMap::new());
 
 pub fn routes() -> Router<App> {
     Router::new().route("/widget.js", get(loader)).route("/widget/{version}/{name}", get(file))
@@ -51,23 +43,8 @@ async fn dressed_loader(look: &SiteProfile, headers: &HeaderMap) -> Result<Respo
     let encoding = Encoding::accepted(headers);
     let look = serde_json::to_string(look)?;
     let plain = dist::read("widget.js").await?;
-    let digest = Sha256::new().chain_update(&plain).chain_update(&look).finalize();
-    let tag = encoding.tag(&digest[..8].iter().map(|byte| format!("{byte:02x}")).collect::<String>());
-    let known = LOADERS.lock().unwrap().get(&tag).cloned();
-    let body = match known {
-        Some(body) => body,
-        None => {
-            let call = plain.strip_suffix(b"{})").context("dist/widget.js does not end with its look")?;
-            let script = [call, look.as_bytes(), b")"].concat();
-            let body = Bytes::from(tokio::task::spawn_blocking(move || encoding.compress(script)).await??);
-            let mut loaders = LOADERS.lock().unwrap();
-            if loaders.len() >= MOST_LOADERS {
-                loaders.pop_first();
-            }
-            loaders.insert(tag.clone(), body.clone());
-            body
-        }
-    };
+    let call = plain.strip_suffix(b"{})").context("dist/widget.js does not end with its look")?;
+    let (tag, body) = encoding.encode([call, look.as_bytes(), b")"].concat()).await?;
     Ok(Asset { kind: SCRIPT, caching: BRIEFLY, encoding, tag, body }.respond(headers))
 }
 
@@ -135,65 +112,7 @@ impl Asset {
         if held.is_some_and(|tags| tags.contains(&self.tag)) {
             return (StatusCode::NOT_MODIFIED, headers).into_response();
         }
-        let encoding = self.encoding.name().map(|name| [("content-encoding", name)]);
-        (headers, [("content-type", self.kind)], encoding, self.body).into_response()
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Encoding {
-    Brotli,
-    Gzip,
-    Plain,
-}
-
-impl Encoding {
-    fn accepted(headers: &HeaderMap) -> Self {
-        let offers = headers.get(header::ACCEPT_ENCODING).and_then(|offers| offers.to_str().ok());
-        let takes = |encoding: &Self| {
-            offers.unwrap_or_default().split(',').any(|offer| {
-                let (name, weight) = offer.split_once(';').unwrap_or((offer, ""));
-                let refused = weight.trim().trim_start_matches("q=").parse() == Ok(0.0);
-                Some(name.trim()) == encoding.name() && !refused
-            })
-        };
-        [Self::Brotli, Self::Gzip].into_iter().find(takes).unwrap_or(Self::Plain)
-    }
-
-    fn name(self) -> Option<&'static str> {
-        match self {
-            Self::Brotli => Some("br"),
-            Self::Gzip => Some("gzip"),
-            Self::Plain => None,
-        }
-    }
-
-    fn suffix(self) -> &'static str {
-        match self {
-            Self::Brotli => ".br",
-            Self::Gzip => ".gz",
-            Self::Plain => "",
-        }
-    }
-
-    fn tag(self, content: &str) -> String {
-        format!("\"{content}{}\"", self.suffix())
-    }
-
-    fn compress(self, plain: Vec<u8>) -> std::io::Result<Vec<u8>> {
-        match self {
-            Self::Brotli => {
-                let mut writer = brotli::CompressorWriter::new(Vec::new(), 4096, 11, 16);
-                writer.write_all(&plain)?;
-                Ok(writer.into_inner())
-            }
-            Self::Gzip => {
-                let mut writer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
-                writer.write_all(&plain)?;
-                writer.finish()
-            }
-            Self::Plain => Ok(plain),
-        }
+        (headers, [("content-type", self.kind)], self.encoding.header(), self.body).into_response()
     }
 }
 
@@ -231,24 +150,5 @@ mod dist {
     pub async fn read(name: &str) -> Result<Bytes> {
         let path = format!("{}/../../dist/{name}", env!("CARGO_MANIFEST_DIR"));
         Ok(tokio::fs::read(&path).await.with_context(|| format!("cannot read {path}"))?.into())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_smallest_encoding_that_the_browser_takes_is_chosen() {
-        for (offers, expected) in [
-            ("gzip, deflate, br, zstd", Encoding::Brotli),
-            ("gzip, deflate", Encoding::Gzip),
-            ("br;q=0, gzip;q=0.5", Encoding::Gzip),
-            ("identity", Encoding::Plain),
-            ("", Encoding::Plain),
-        ] {
-            let headers = HeaderMap::from_iter([(header::ACCEPT_ENCODING, offers.parse().unwrap())]);
-            assert_eq!(Encoding::accepted(&headers), expected, "{offers}");
-        }
     }
 }

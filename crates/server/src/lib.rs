@@ -11,6 +11,7 @@ pub mod cli;
 mod clock;
 mod config;
 mod conversation;
+mod encoding;
 mod inbox;
 mod keys;
 mod operations;

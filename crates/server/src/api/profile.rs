@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use axum::Json;
 use axum::extract::{Query, State};
-use http::HeaderMap;
+use axum::response::{IntoResponse, Response};
+use http::{HeaderMap, header};
 use serde::Deserialize;
 use serde_json::Value;
 use webnav_cards::ToolResult;
@@ -17,6 +18,7 @@ use super::limits::Cost;
 use super::refusal::Refused;
 use crate::app::App;
 use crate::conversation::menu;
+use crate::encoding::Encoding;
 use crate::site::Site;
 use crate::store::inbox::Person;
 
@@ -35,7 +37,7 @@ pub async fn profile(
     address: ClientAddress,
     headers: HeaderMap,
     Query(query): Query<SiteQuery>,
-) -> Result<Json<SiteProfile>, Refused> {
+) -> Result<Response, Refused> {
     app.limits.admit_address(address, Cost::Look)?;
     let site = registered_site(&app, &query.site, &headers).await?;
     let site =
@@ -45,7 +47,11 @@ pub async fn profile(
         let (app, site) = (app.clone(), site.clone());
         async move { app.catalogue(&site).await }
     });
-    Ok(Json(site_profile(&app, &site, Lang::negotiate(&query.lang))))
+    let (profile, encoding) =
+        (site_profile(&app, &site, Lang::negotiate(&query.lang)), Encoding::accepted(&headers));
+    let (_, body) = encoding.encode(serde_json::to_vec(&profile).expect("a profile is plain data")).await?;
+    let headers = [(header::CONTENT_TYPE, "application/json"), (header::VARY, "accept-encoding")];
+    Ok((headers, encoding.header(), body).into_response())
 }
 
 pub fn site_profile(app: &App, site: &Site, lang: Lang) -> SiteProfile {
