@@ -15,6 +15,7 @@ unset CARGO_ENCODED_RUSTFLAGS RUSTFLAGS
 if [[ -f "$(rustc --print sysroot)/lib/rustlib/src/rust/library/Cargo.toml" ]]; then
   RUSTC_BOOTSTRAP=1 RUSTFLAGS="-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none -Zfmt-debug=none" \
     "${build[@]}" -Zbuild-std=std,panic_abort -Zbuild-std-features=optimize_for_size "${link[@]}"
+  compiler=$(rustc --version)
 else
   echo "rust-src is not installed, so the widget is built with the stock standard library and is larger." >&2
   "${build[@]}" "${link[@]}"
@@ -22,4 +23,4 @@ fi
 
 wasm-bindgen --target bundler --no-typescript --out-name widget --out-dir "$target/bound" \
   "$target/wasm32-unknown-unknown/wasm/webnav_widget.wasm"
-node scripts/widget/build.js "$target/bound"
+node scripts/widget/build.js "$target/bound" "${compiler:-}"

@@ -1,14 +1,16 @@
 // Makes dist/ from wasm-bindgen's output, and holds it to the size budget.
 import { createHash } from "node:crypto";
-import { renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { minify } from "terser";
 import { bundle } from "./bundle.js";
 import { mark, optimise } from "./glue.js";
 import "./package.js";
 
-const MOST_BEFORE_CLICK = 5_000;
-const MOST_WHEN_OPEN = 88_000;
+// The server adds a site's look to the loader, about 40 bytes, and its profile to an open widget, about 700.
+const MOST_BEFORE_CLICK = 4_900;
+// Another compiler makes other bytes, and must not fail a user's build for a few hundred.
+const MOST_WHEN_OPEN = process.argv[3]?.startsWith("rustc 1.96.") ? 63_200 : 88_000;
 
 /** @param {string | Buffer} content */
 const digest = (content) => createHash("sha256").update(content).digest("hex").slice(0, 10);
@@ -20,11 +22,12 @@ async function shrink(code) {
 }
 
 /**
- * A running debug server never sees half a file.
+ * A running debug server never sees half a file, and cargo rebuilds the server only for a real change.
  * @param {string} name
  * @param {string | Buffer} content
  */
 function write(name, content) {
+  if (existsSync(`dist/${name}`) && readFileSync(`dist/${name}`).equals(Buffer.from(content))) return;
   writeFileSync(`dist/${name}.part`, content);
   renameSync(`dist/${name}.part`, `dist/${name}`);
 }

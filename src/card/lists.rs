@@ -7,7 +7,7 @@ use super::{Place, Press};
 use crate::dom::{El, el, icon_button, words};
 
 pub fn field(field: &Field) -> El {
-    el("div", "field")
+    el("div", if field.value.bytes().any(|byte| byte == b'\n') { "field tall" } else { "field" })
         .child(el("dt", "muted").maybe(words("span", "", &field.label)))
         .child(el("dd", "").maybe(words("span", "", &field.value)))
 }

@@ -42,6 +42,8 @@ impl Widget {
 
         let (id, speaker, completed) = (entry.id, entry.speaker, entry.completed.clone());
         let tone = entry.card.as_ref().map(|card| card.tone);
+        let asks =
+            entry.card.as_ref().is_some_and(|card| card.tone == Tone::Confirm || !card.inputs.is_empty());
         let text = summary(prose::plain(&entry.text), entry.card.as_ref());
         let before = match self.transcript.put(entry, Some(self)) {
             Change::None => return,
@@ -55,11 +57,13 @@ impl Widget {
             self.panel.announce(&text);
         }
         if before.is_none() {
-            if pressed
-                && tone.is_some()
-                && let Some(card) = self.transcript.element(id)
-            {
-                self.panel.lead_focus_to(&card);
+            if let Some(card) = self.transcript.element(id).filter(|_| tone.is_some()) {
+                if asks {
+                    self.panel.start_at(&card);
+                }
+                if pressed {
+                    self.panel.lead_focus_to(&card);
+                }
             }
             let speaker = match speaker {
                 Speaker::Shopper => "shopper",

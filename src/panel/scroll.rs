@@ -39,6 +39,14 @@ impl Panel {
         }
     }
 
+    /// A form or a confirmation that is taller than the log is read from its top.
+    pub fn start_at(&self, entry: &El) {
+        if *self.following.read_untracked() && entry.offset_top() < self.log.scroll_top() {
+            self.set_following(false);
+            self.log.set_scroll_top(entry.offset_top());
+        }
+    }
+
     fn set_following(&self, following: bool) {
         if *self.following.read_untracked() != following {
             *self.following.write() = following;

@@ -181,3 +181,13 @@ test("a form keeps its values through a refusal, leads to the first error and en
   const sent = { email: "ann@example.com", date: "2030-05-01", guests: 2, shop: "York", remind: true };
   expect(merchant.callsTo("book_fitting").map((call) => call.arguments)).toEqual([sent]);
 });
+
+test("a form that is taller than the log is shown from its top", async ({ visit, page, chat }) => {
+  await page.setViewportSize({ width: 390, height: 420 });
+  await visit();
+  await chat.open();
+  await chat.choose("Book a fitting");
+  await chat.idle();
+  await expect(chat.card("Book a fitting").getByRole("heading")).toBeInViewport();
+  await expect(chat.button("Review")).not.toBeInViewport();
+});

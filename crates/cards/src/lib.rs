@@ -7,6 +7,7 @@ pub mod link;
 mod listing;
 mod loose;
 pub mod markdown;
+mod moment;
 pub mod money;
 mod names;
 mod number;

@@ -47,7 +47,7 @@ pub(super) fn draw(shop: &Shop, display: &Value, data: &Value, notes: &mut Vec<S
 
 /// One row of a timeline.
 pub(super) fn step(shop: &Shop, item: &Value) -> Part<Step> {
-    let time = loose::text(item, &["time", "date", "timestamp"]);
+    let time = crate::moment::readable(loose::text(item, &["time", "date", "timestamp"]));
     let title = if item.is_object() { words(shop, item, &["title"])? } else { lone(shop, item)? };
     let detail = words(shop, item, &["desc", "description"])?;
     match (title.is_empty(), detail.is_empty()) {

@@ -4,7 +4,7 @@ use serde_json::Value;
 use webnav_protocol::{Button, Card, Field};
 
 use super::{Shop, limits};
-use crate::{link, listing, loose, names, plain::joined, words};
+use crate::{link, listing, loose, moment, names, plain::joined, words};
 
 /// The members that name an entry of a list.
 const TITLES: &[&str] = &["name", "title", "label", "order_id", "id", "sku"];
@@ -81,7 +81,7 @@ impl Rows<'_> {
             None if last_word == "status" => {
                 self.fields.push(Field { label, value: names::status(&text, self.shop.strings) });
             }
-            None => self.fields.push(Field { label, value: text }),
+            None => self.fields.push(Field { label, value: moment::readable(text) }),
         }
     }
 

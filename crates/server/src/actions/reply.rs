@@ -40,7 +40,14 @@ pub(super) fn read(
                          `ok: false` with the error.";
             return Answer::unknown(code::UNREADABLE, cause.to_owned(), strings);
         }
-        let drawn = site.draw(caller.lang, |shop| shop.card(tool.name(), &result));
+        let mut drawn = site.draw(caller.lang, |shop| shop.card(tool.name(), &result));
+        // Bare values do not say what they answer. A write's follow its confirmation, which does.
+        if let Some(card) = drawn.card.as_mut().filter(|_| !is_write && result.display.is_none())
+            && card.title.is_empty()
+            && !card.fields.is_empty()
+        {
+            card.title = tool.title(strings);
+        }
         let listings = (tool.name() == LIST_PRODUCTS).then(|| listings(&result)).flatten();
         if is_large {
             result.display.iter_mut().chain([&mut result.data]).for_each(bulk::cut_lists);

@@ -10,6 +10,7 @@ use crate::site::{CREATE_ORDER, LIST_PRODUCTS, Site, Tool};
 
 const MAX_CLAUSES: usize = 6;
 const TITLES_READ: usize = 3;
+const DESCRIPTION_CHARS: usize = 160;
 
 /// The most particular first: "refund my order" also says "my order".
 const ABOUT_AN_ORDER: [&str; 3] = ["create_refund", "query_logistics", "query_order"];
@@ -47,8 +48,24 @@ pub(super) fn is_named(title: &str, text: &str) -> bool {
 }
 
 pub(super) fn tools_by_title<'a>(site: &'a Site, text: &str, strings: Strings) -> Vec<&'a Tool> {
+    tools_by(site, text, |tool| (tool.title(strings), humanise(tool.name())))
+}
+
+/// A description is written for a model and names many things, so this is the last resort.
+pub(super) fn tools_by_description<'a>(site: &'a Site, text: &str, strings: Strings) -> Vec<&'a Tool> {
+    let description = |tool: &Tool| tool.spec.description.chars().take(DESCRIPTION_CHARS).collect();
+    let mut tools = tools_by(site, text, |tool| (tool.title(strings), description(tool)));
+    tools.retain(|tool| !tool.is_known());
+    tools
+}
+
+fn tools_by<'a>(
+    site: &'a Site,
+    text: &str,
+    title_and_body: impl Fn(&Tool) -> (String, String),
+) -> Vec<&'a Tool> {
     let tools: Vec<_> = site.tools.enabled().collect();
-    let titles: Vec<_> = tools.iter().map(|tool| (tool.title(strings), humanise(tool.name()))).collect();
+    let titles: Vec<_> = tools.iter().map(|tool| title_and_body(tool)).collect();
     let index = Index::build(titles.iter().map(|(title, body)| Document { key: "", title, body }));
     let hits = index.search(text, TITLES_READ).into_iter().map(|hit| (&**tools[hit.position], hit));
     let found = Found::best_of(hits.collect());

@@ -98,6 +98,9 @@ fn choose<'a>(
         excerpts = Found::nothing();
     }
     let is_good = products.is_good() || excerpts.is_good();
+    if !is_good && tools.is_empty() && says_more {
+        tools = cues::tools_by_description(site, &words, strings);
+    }
     if !is_good && !tools.is_empty() {
         return Offer { tools, order_id, ..Offer::default() };
     }

@@ -112,3 +112,13 @@ async fn the_index_outlives_a_failed_refresh_and_follows_the_next() {
     eventually("the new product is found", async || finds("kettle").await).await;
     assert!(!finds("mug").await);
 }
+
+#[tokio::test]
+async fn a_shops_own_tool_is_found_by_its_description_and_its_bare_answer_gets_its_title() {
+    let tool = json!({ "name": "get_slots", "description": "Book a repair.", "annotations": { "readOnlyHint": true } });
+    let app = TestApp::with(|app| app.shop.offer(tool)).await;
+    let mut shopper = asking(&app, "can I book a repair?").await;
+    assert_eq!(offered(&shopper), ["Get slots"]);
+    shopper.press("Get slots").await;
+    assert_eq!((&*shopper.last_card().title, &*shopper.last_card().fields[0].value), ("Get slots", "Yes"));
+}
