@@ -36,8 +36,8 @@ test_part() {
       WEBNAV_TEST_POSTGRES=$postgres cargo test --locked --test server
       ;;
     wasm)
-      wasm-pack test --headless --mode no-install --chrome --chromedriver "$(command -v chromedriver)"
-      wasm-pack test --headless --mode no-install --firefox --geckodriver "$(command -v geckodriver)"
+      wasm-pack test --headless --mode no-install --chrome --chromedriver "$(command -v chromedriver)" \
+        --firefox --geckodriver "$(command -v geckodriver)" . --locked --package webnav-widget
       ;;
     e2e) npm run --silent e2e ;;
     interop) tests/interop/run.sh ;;

@@ -174,11 +174,11 @@ test("a reply is announced once, when it is complete", async ({ visit, page, cha
 });
 
 test("reduced motion and forced colours are respected", async ({ visit, page, chat, model }) => {
-  model.reply("Waiting", gate());
+  model.reply(gate());
   await visit();
   await chat.open();
   await chat.type("Hello");
-  await expect(chat.log).toContainText("Waiting");
+  await expect(chat.log.locator("[part=status]")).toBeVisible();
   const moving = () => chat.widget.evaluate((host) => host.shadowRoot.getAnimations().length);
   expect(await moving()).toBeGreaterThan(0);
   await page.emulateMedia({ reducedMotion: "reduce", forcedColors: "active" });

@@ -182,10 +182,8 @@ test("a form keeps its values through a refusal, leads to the first error and en
   expect(merchant.callsTo("book_fitting").map((call) => call.arguments)).toEqual([sent]);
 });
 
-test("a form that is taller than the log is shown from its top", async ({ visit, page, chat }) => {
+test("a form that is taller than the log is shown from its top", async ({ page, chat }) => {
   await page.setViewportSize({ width: 390, height: 420 });
-  await visit();
-  await chat.open();
   await chat.choose("Book a fitting");
   await chat.idle();
   await expect(chat.card("Book a fitting").getByRole("heading")).toBeInViewport();

@@ -12,9 +12,12 @@ trap 'rm -rf "$outside"' EXIT
 tar -C "$outside" --strip-components 1 -xzf "$target"/package/*.tar.gz
 WEBNAV_BIN=$outside/webnav npx --no-install playwright test e2e/purchase.spec.js
 
-# The dependencies that this checkout has built are used again. The widget is built anew, as for a user.
-(cd "$outside" && WEBNAV_WIDGET_TARGET_DIR=$target/widget \
-  cargo install --locked --git "$repository" --root "$outside/cargo" --target-dir "$target" webnav)
+# Other people's crates are not built again. Ours are, and the widget with them, as for a user.
+mkdir "$outside/target"
+cp -Rp "$target"/{CACHEDIR.TAG,release} target/widget "$outside/target"
+cargo clean --release --workspace --target-dir "$outside/target"
+(cd "$outside" && WEBNAV_WIDGET_TARGET_DIR=$outside/target/widget \
+  cargo install --locked --git "$repository" --root "$outside/cargo" --target-dir "$outside/target" webnav)
 WEBNAV_BIN=$outside/cargo/bin/webnav npx --no-install playwright test e2e/purchase.spec.js
 
 WEBNAV_BIN=$outside/webnav NPM_SOURCES="$(echo "$target"/package/*.tgz) git+$repository" \
