@@ -10,6 +10,8 @@ use crate::prose::{self, Prose};
 
 /// How many restored entries are drawn in one task.
 const SLICE: usize = 12;
+/// The newest few get a frame to themselves, since the first frame also pays for fonts.
+const FIRST_SLICE: usize = 4;
 
 pub struct Transcript {
     pub root: El,
@@ -107,13 +109,13 @@ impl Transcript {
     /// Draws what was only kept, newest first and a slice at a time.
     pub fn backfill(&'static self, stage: &'static dyn Stage) {
         let mut rows = self.rows.borrow_mut();
-        for _ in 0..SLICE {
+        let is_first = rows.last().is_some_and(|row| row.view.is_none());
+        for _ in 0..if is_first { FIRST_SLICE } else { SLICE } {
             let Some(index) = rows.iter().rposition(|row| row.view.is_none()) else { return };
             // The browser skips the layout of these until they are near the screen.
-            let far = rows.len() - index > SLICE;
-            self.draw(&mut rows, index, stage).flag("data-far", far);
+            self.draw(&mut rows, index, stage).flag("data-far", !is_first);
         }
-        after(0, move || self.backfill(stage));
+        after(if is_first { 32 } else { 0 }, move || self.backfill(stage));
     }
 
     /// A turn that ended without finishing an entry did not store it.
