@@ -22,6 +22,9 @@ wire_struct! {
         options: Vec<Choice>,
         submit: Submit,
         inputs: Vec<Input>,
+        /// Names a form that moves from entry to entry, as the basket does, so that what was typed into it
+        /// follows. Without a key, typed values belong to this entry alone.
+        form_key: String,
         cautions: Vec<String>,
         buttons: Vec<Button>,
     }
@@ -57,6 +60,7 @@ wire_struct! {
         /// The SKU and the unit price.
         detail: String,
         image: String,
+        /// Zero where it is not known.
         quantity: u32,
         amount: String,
         /// Buttons for one fewer and one more; their labels are accessible names.

@@ -24,6 +24,9 @@ wire_struct! {
         values: Vec<Pair>,
         token: String,
         user: String,
+        /// Random, at least 22 characters, and the same for a day across this browser's conversations. By it
+        /// the server knows the repeat of a write whose outcome is unknown.
+        browser: String,
         /// Language tags by preference, separated by commas.
         lang: String,
         /// The page's address without query or fragment.
