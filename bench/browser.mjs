@@ -26,7 +26,7 @@ ours.pages = { documented: tag, lazy: tag, tuned: tag };
 
 const onPage = (widget, page, options, use) => visit(browser, `${storefront.url}/${widget.path}/${page}`, widget, options, use);
 
-/** Measures each in turn, `runs` times over, and resolves to the medians of each one's figures. */
+/** Measures each contestant in turn, `runs` times over, and resolves to the medians of each one's figures. */
 async function medians(runs, all, measure) {
   const results = all.map(() => []);
   for (let run = 0; run < runs; run++) for (const [n, one] of all.entries()) results[n].push(await measure(one));
@@ -39,7 +39,7 @@ const count = (value) => value.toLocaleString("en");
 const ms = (value) => `${round(value)} ms`;
 const aimed = (holds) => (holds ? "reached" : "not reached");
 
-/** A row of the three contestants' figures. A target is a text and a test of our figure and of the ratio. */
+/** Makes a row of the three contestants' figures. A target is a label, and a test of our figure and the ratio. */
 function beside(name, results, figure, show, must, aim) {
   const values = results.map((result) => result[figure]);
   const ratio = values[0] / values[1];

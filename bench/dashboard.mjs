@@ -57,7 +57,7 @@ async function database() {
   await psql(server, `CREATE DATABASE ${name}`);
   return {
     variables: { WEBNAV_DATABASE_URL: url, WEBNAV_MASTER_KEY: crypto.randomUUID() },
-    // Autovacuum does the same to a table that grows over time.
+    // A real table grows slowly, so autovacuum would have run VACUUM ANALYZE on it.
     fill: (_, sql) => psql(url, sql).then(() => psql(url, "VACUUM ANALYZE")),
     ask: (_, sql) => psql(url, sql),
     drop: () => psql(server, `DROP DATABASE ${name} WITH (FORCE)`),
@@ -90,7 +90,7 @@ async function measure(webnav, { fill, ask }, rows) {
   const views = { ...Object.fromEntries([...navigation].map(([, path, name]) => [name, path])), ...VIEWS };
 
   await fill(webnav, history(id, rows));
-  // A real history is added up as it happens. This one arrived at once, so the server has to catch up.
+  // The server adds up daily counts as conversations happen. These were inserted at once, so it has to catch up.
   const counted = async () => Number((await ask(webnav, "SELECT COALESCE(SUM(conversations), 0) FROM activity")).stdout);
   for (let waited = 0; (await counted()) < rows; waited++, await sleep(1000)) {
     if (waited > CATCH_UP_SECONDS) throw new Error("the server did not add up the history");

@@ -1,4 +1,4 @@
-// Everything else that users call, at its usual size and at ten times that.
+// Times the commands and requests that no other benchmark covers, at their usual size and at ten times that.
 import { execFileSync } from "node:child_process";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
@@ -73,7 +73,7 @@ async function crawl(pages) {
   }).finally(() => site.close());
 }
 
-/** A stranger may send 60 messages a minute. */
+/** Times a signed message. The runs must stay under the 60 messages a minute that strangers may send. */
 function door(bytes) {
   return using(startWebnav(["demo", "--shop-port", "0"]), async (demo) => {
     const settings = [process.env.WEBNAV_BIN, ["site", "set", demo.shop, '{"agents": {"dm_policy": "open"}}']];

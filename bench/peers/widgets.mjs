@@ -9,7 +9,7 @@ const N8N_SHA512 = "V1EQxDp/+rW6o/5OZgbwDfgPJXG8Jrn3TIdq7Z/26QTP90Uo3g2gv8CMnaQc
 
 const installed = (path) => fileURLToPath(new URL(`../node_modules/${path}`, import.meta.url));
 
-/** `npm install` finds no version of one of its dependencies. The bundle needs none, so it is only unpacked. */
+/** `npm install` cannot resolve one of @n8n/chat's dependencies. Its bundle needs none, so we only unpack it. */
 function unpackN8n() {
   const cwd = installed(`.${N8N.replace("/", "-")}`);
   if (!existsSync(`${cwd}/package`)) {
@@ -25,8 +25,8 @@ function unpackN8n() {
 const button = (onClick) => `<button id="open" style="position:fixed;right:20px;bottom:20px;width:56px;height:56px">Chat</button>
   <script type="module">document.querySelector("#open").onclick = async () => { ${onClick} };</script>`;
 
-// A font of the page's own keeps Deep Chat from fetching one from Google. On a busy machine it renders a second
-// time, with a new text box, so the focus waits for that.
+// Setting a font keeps Deep Chat from fetching one from Google. On a busy machine Deep Chat renders twice and
+// replaces its text box, so we wait for that before we focus the box.
 const showDeepChat = (query, stream) => `
   const chat = document.createElement("deep-chat");
   chat.style.cssText = "position:fixed;right:20px;bottom:20px;width:400px;height:700px;font-family:system-ui";

@@ -16,7 +16,7 @@ export const startScripted = () => startNode("scripted.mjs");
 
 export const startAiSdk = (scripted) => startNode("../peers/ai-sdk.mjs", scripted.url);
 
-/** `shop` is a query string for the scripted shop; null joins a database that has the site already. */
+/** `shop` is a query string for the scripted shop. Pass null if the database already has the site. */
 export async function startOurs(scripted, { shop = "", ...variables } = {}) {
   const model = { WEBNAV_MODEL: "openai:scripted", WEBNAV_MODEL_URL: `${scripted.url}/v1/` };
   const webnav = await startWebnav(["serve"], { ...model, WEBNAV_PRIVATE_ORIGINS: scripted.url, ...variables });

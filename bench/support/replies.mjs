@@ -1,4 +1,4 @@
-// The replies of the browser benchmark, a word to a token.
+// The replies of the browser benchmark. Each word is one token.
 import { setTimeout as sleep } from "node:timers/promises";
 
 export const LAST_WORD = "Farewell";
@@ -22,7 +22,7 @@ two-year guarantee, and you can [read the care guide](/help/care) before you dec
 
 `;
 
-/** Each shape is a lead, and a piece that is repeated until the reply is long enough. */
+/** Each shape has an opening text, and a piece that is repeated until the reply is long enough. */
 const SHAPES = {
   markdown: ["", section],
   paragraph: ["", (n) => `Parcel ${n} left the **depot** this morning and should arrive by Friday, so keep an eye out. `],
@@ -35,7 +35,7 @@ export function tokens(shape, count) {
   return [...text.match(/\S+\s*/g).slice(0, count - 1), `\n${LAST_WORD}`];
 }
 
-/** Steps for the scripted model that keep to the clock, however late each timer fires. */
+/** Makes steps for the scripted model. Each is timed from the start, so that late timers do not add up. */
 export function paced(tokens, perSecond) {
   let started;
   const wait = (n) => () => {

@@ -7,7 +7,7 @@ export function history(site, rows) {
   const end = Date.now() - 3_600_000;
   const numbers = `WITH RECURSIVE n (i) AS (SELECT CAST(1 AS BIGINT) UNION ALL SELECT i + 1 FROM n WHERE i < ${rows})`;
   const at = `${end - SPAN} + i * ${SPAN} / ${rows}`;
-  // Scattered, as hashes are.
+  // Real ids are hashes, so these are scattered over the index too.
   const id = "'c' || (i * 2654435761 % 4294967311)";
   const isWrite = "i % 10 = 0";
   const fails = "i % 19 = 0";

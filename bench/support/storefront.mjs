@@ -6,7 +6,7 @@ import { Readable } from "node:stream";
 import { brotliCompressSync } from "node:zlib";
 import { serve } from "../../tests/e2e/support/http.js";
 
-/** As long as the Webnav server gathers tokens. */
+/** A tuned peer's backend gathers tokens for this many milliseconds, as the Webnav server does. */
 export const GATHER = 50;
 
 const page = (embedding) => `<!doctype html><html lang="en"><meta charset="utf-8"><title>Shop</title>

@@ -1,4 +1,4 @@
-// A shopper's first visit in Chromium, with what it takes to watch one.
+// Makes a shopper's first visit in Chromium, and measures it.
 import { execFileSync } from "node:child_process";
 import { chromium } from "@playwright/test";
 
@@ -14,7 +14,7 @@ export const launch = () =>
     args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
   });
 
-/** Runs in the page, so that no timing includes the way to the browser and back. */
+/** Runs in the page, so that no timing includes the round trip between Node and the browser. */
 function installProbe({ host, log }) {
   const focused = (root = document) => (root.activeElement?.shadowRoot ? focused(root.activeElement.shadowRoot) : root.activeElement);
   const nextTask = () => scheduler.postTask(() => {}, { priority: "user-blocking" });
@@ -27,7 +27,7 @@ function installProbe({ host, log }) {
     shows: (text) => probe.log()?.textContent.includes(text),
     takesTyping: () => focused()?.matches("textarea:enabled, [contenteditable=true]"),
     typed: () => focused().value,
-    /** Resolves to the time from the press until the end of the first frame in which `holds`. */
+    /** Resolves to the time from the press until the end of the first frame in which `holds()` is true. */
     async painted(holds) {
       do await new Promise(requestAnimationFrame);
       while (!holds());
@@ -77,7 +77,7 @@ class Tab {
     return Promise.all([mouse("mousePressed"), mouse("mouseReleased")]);
   }
 
-  /** Looks rarely, and not in frames, to add little to the main thread's time. */
+  /** Waits until `holds` is true. It polls on a slow timer, to add little to the main thread's time. */
   until(holds, argument) {
     return this.page.waitForFunction(holds, argument, { polling: 100, timeout: 180_000 });
   }
@@ -88,7 +88,7 @@ class Tab {
     await this.page.waitForTimeout(400);
   }
 
-  /** The bodies of all responses so far, as they were sent. */
+  /** Adds up the sizes of all response bodies so far, before decompression. */
   async bytes() {
     const sizes = await Promise.all(this.requests.map((request) => request.sizes()));
     return sizes.reduce((sum, size) => sum + size.responseBodySize, 0);

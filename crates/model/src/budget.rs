@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use crate::Message;
 
-/// What a role marker and its delimiters cost.
+/// Each message costs this many tokens for its role marker and delimiters.
 const TOKENS_PER_MESSAGE: usize = 4;
 
-/// A rough token count: four ASCII characters, two Arabic or Cyrillic letters or one CJK character.
+/// Counts one token for four ASCII characters, two Arabic or Cyrillic letters, or one CJK character.
 pub fn estimate_tokens(text: &str) -> usize {
     quarter_tokens(text.as_bytes()).div_ceil(4)
 }
@@ -30,20 +30,20 @@ fn message_tokens(message: &Message) -> usize {
 
 /// The newest whole turns that fit the budget, and always the last turn.
 ///
-/// When the history outgrows the budget it is cut to half of it, and that start then holds until
-/// the budget is full again, so provider caches keep hitting. Pass the whole history each time: the
-/// cuts are replayed from its first message.
+/// A history that outgrows the budget is cut to half the budget. It then keeps the same first message
+/// until the budget is full again, so that providers' prompt caches work. Pass the whole history each
+/// time, because the earlier cuts are worked out again from its first message.
 pub fn trim(messages: &[Message], budget_tokens: usize) -> &[Message] {
     let starts = turn_starts(messages);
-    let mut before = vec![0];
+    let mut tokens_before = vec![0];
     for message in messages {
-        before.push(before[before.len() - 1] + message_tokens(message));
+        tokens_before.push(tokens_before[tokens_before.len() - 1] + message_tokens(message));
     }
     let mut first = 0;
     for last in 0..starts.len() {
-        let end = before[starts.get(last + 1).copied().unwrap_or(messages.len())];
-        if end - before[starts[first]] > budget_tokens {
-            while first < last && end - before[starts[first]] > budget_tokens / 2 {
+        let end = tokens_before[starts.get(last + 1).copied().unwrap_or(messages.len())];
+        if end - tokens_before[starts[first]] > budget_tokens {
+            while first < last && end - tokens_before[starts[first]] > budget_tokens / 2 {
                 first += 1;
             }
         }

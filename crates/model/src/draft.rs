@@ -1,4 +1,4 @@
-//! A reply as it builds up, whichever wire it comes on.
+//! Collects a reply's text, tool calls and token counts from the frames of any provider.
 
 use std::collections::HashSet;
 
@@ -9,19 +9,19 @@ use crate::thought::{Signature, Thought};
 use crate::{Chunk, Error, MAX_OUTPUT_BYTES, ToolCall, Tools};
 
 const MAX_CALLS: usize = 64;
-/// Mistral takes no other length.
+/// Mistral accepts only call ids of this length.
 const MADE_UP_ID_CHARS: usize = 9;
-/// A chat template's markup, with which small models copy or invent a tool's result.
+/// Small models write this tag from their chat template when they copy or invent a tool's result.
 const RESULT_MARKUP: &str = "<tool_response>";
 
 #[derive(Default)]
 pub(crate) struct Draft {
-    /// Not yet handed to the caller.
+    /// The text that has not yet been handed to the caller.
     pub text: String,
-    /// The first text, while it may yet turn out to be [`RESULT_MARKUP`].
+    /// The reply's first text, which is held back while it could still be [`RESULT_MARKUP`].
     opening: String,
-    is_speech: bool,
-    /// The reply is a made-up result. None of it is handed over, and the rest is not worth waiting for.
+    is_real_text: bool,
+    /// The reply is an invented tool result, so none of it is handed over and the rest is not read.
     pub is_abandoned: bool,
     pub input_tokens: u64,
     pub output_tokens: u64,
@@ -32,9 +32,10 @@ pub(crate) struct Draft {
     /// The provider's reason, if the reply met a limit or a filter.
     cut_short: Option<String>,
     calls: Vec<PartialCall>,
-    /// Since the last call began. They go with the next one.
+    /// The thoughts since the last call began. They are stored with the next call.
     thoughts: Vec<Thought>,
-    /// They may come after the call that they belong to, and go with the first.
+    /// OpenRouter's reasoning details. They may arrive after their call, so all are stored with the
+    /// first call.
     details: Vec<Value>,
     thought_bytes: usize,
     written_bytes: usize,
@@ -83,7 +84,7 @@ impl PartialCall {
 impl Draft {
     pub(crate) fn write(&mut self, text: &str) -> Result<(), Error> {
         self.count(text)?;
-        if self.is_speech {
+        if self.is_real_text {
             self.text.push_str(text);
             return Ok(());
         }
@@ -98,8 +99,8 @@ impl Draft {
     }
 
     fn release_opening(&mut self) {
-        self.is_speech = !self.is_abandoned;
-        if self.is_speech {
+        self.is_real_text = !self.is_abandoned;
+        if self.is_real_text {
             self.text += &std::mem::take(&mut self.opening);
         }
     }
@@ -114,7 +115,7 @@ impl Draft {
         self.thoughts.push(thought);
     }
 
-    /// Adds to the open thought. With none open, this is plain reasoning.
+    /// Adds to the latest thought, or starts a [`Thought::Reasoning`] if there is none.
     pub(crate) fn think(&mut self, more: &str, more_signature: &str) -> Result<(), Error> {
         self.thought_bytes += more.len() + more_signature.len();
         match self.thoughts.last_mut() {
@@ -152,9 +153,12 @@ impl Draft {
     pub(crate) fn continue_call(&mut self, delta: CallDelta) -> Result<(), Error> {
         let in_slot = |call: &PartialCall| delta.index.is_none() || call.index == delta.index;
         let same_id = |call: &PartialCall| !delta.id.is_empty() && call.id == delta.id;
-        let known = (self.calls.iter().rposition(|call| in_slot(call) && same_id(call)))
-            .or_else(|| self.calls.iter().rposition(in_slot))
-            .or(self.calls.len().checked_sub(1).filter(|_| delta.id.is_empty() && delta.name.is_empty()));
+        let mut known = (self.calls.iter().rposition(|call| in_slot(call) && same_id(call)))
+            .or_else(|| self.calls.iter().rposition(in_slot));
+        // A delta that has neither id nor name cannot start a call, so it continues the last one.
+        if known.is_none() && delta.id.is_empty() && delta.name.is_empty() {
+            known = self.calls.len().checked_sub(1);
+        }
         match known {
             Some(at) if !self.calls[at].is_followed_by_new(&delta) => self.extend_call(at, delta),
             _ => self.start_call(delta),
@@ -195,7 +199,9 @@ impl Draft {
         if let (0, Some(reason)) = (self.written_bytes, &self.cut_short) {
             return Err(Error::Stopped(reason.clone()));
         }
-        if let Some(first) = self.calls.first_mut().filter(|_| !self.details.is_empty()) {
+        if !self.details.is_empty()
+            && let Some(first) = self.calls.first_mut()
+        {
             first.signature = Signature::of(&[Thought::Details { items: std::mem::take(&mut self.details) }]);
         }
         let mut ids = HashSet::new();
@@ -222,7 +228,7 @@ impl Draft {
     }
 }
 
-/// No text means no arguments, unless the reply was cut before they began.
+/// Empty text means that the call has no arguments, unless the reply was cut off before they began.
 fn parse_arguments(text: String, was_cut: bool) -> Value {
     match serde_json::from_str(&text) {
         Ok(Value::Null) => json!({}),

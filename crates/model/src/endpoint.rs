@@ -42,10 +42,13 @@ impl Endpoint {
                 Provider::Anthropic => ("x-api-key", key.to_owned()),
                 Provider::Gemini => ("x-goog-api-key", key.to_owned()),
             };
-            let mut value =
-                HeaderValue::try_from(value).ok().filter(|_| key.is_ascii()).ok_or_else(|| {
-                    Error::Config("the model key holds a line break or a character outside ASCII".into())
-                })?;
+            let mut value = match HeaderValue::try_from(value) {
+                Ok(value) if key.is_ascii() => value,
+                _ => {
+                    let cause = "the model key holds a line break or a character outside ASCII";
+                    return Err(Error::Config(cause.into()));
+                }
+            };
             value.set_sensitive(true);
             headers.insert(name, value);
         }
@@ -61,7 +64,7 @@ impl Endpoint {
     }
 }
 
-/// The text is never quoted back, in case a key was pasted in its place.
+/// An error never quotes `spec`, because the operator may have pasted a key there by mistake.
 fn parse_spec(spec: &str) -> Result<(Provider, &str), Error> {
     let (prefix, model) = spec.split_once([':', '\u{ff1a}']).unwrap_or((spec, ""));
     let provider = Provider::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(prefix.trim()));
@@ -72,9 +75,11 @@ fn parse_spec(spec: &str) -> Result<(Provider, &str), Error> {
                 .into(),
         )
     })?;
-    let model = model.trim();
-    // Gemini lists its models with this prefix.
-    let model = model.strip_prefix("models/").filter(|_| provider == Provider::Gemini).unwrap_or(model);
+    let mut model = model.trim();
+    if provider == Provider::Gemini {
+        // Gemini lists its models with this prefix.
+        model = model.strip_prefix("models/").unwrap_or(model);
+    }
     if model.is_empty() {
         return Err(Error::Config(format!("the model has no name: write {}:NAME", provider.name())));
     }

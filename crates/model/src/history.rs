@@ -1,4 +1,4 @@
-//! Any history, put in the one shape that every provider accepts: it starts with the user, ends
+//! Puts any history in the one shape that every provider accepts: it starts with the user, ends
 //! with the user or with results, holds nothing empty, and has each result beside its call.
 
 use std::borrow::Cow;
@@ -15,7 +15,7 @@ const NOT_RUN: &str = "This call was not run.";
 const EMPTY_RESULT: &str = "(empty)";
 const OPENING: &str = "(The conversation begins.)";
 const GO_ON: &str = "(Continue.)";
-/// OpenAI's limit.
+/// OpenAI refuses a longer call id.
 const MAX_ID_BYTES: usize = 40;
 
 pub(crate) enum Step<'a> {
@@ -24,7 +24,7 @@ pub(crate) enum Step<'a> {
 }
 
 pub(crate) struct Call<'a> {
-    /// Safe, and unique in the request.
+    /// An id that every provider accepts, and that no other call in the request has.
     pub id: Cow<'a, str>,
     pub name: Cow<'a, str>,
     pub arguments: Arguments<'a>,
@@ -61,7 +61,8 @@ pub(crate) fn steps<'a>(messages: &'a [Message], tools: &'a Tools) -> Vec<Step<'
     }
     match history.steps.last() {
         None => history.user(OPENING),
-        // Providers would refuse this, or take it for the start of their own reply.
+        // Providers refuse a history that ends with the assistant, or take that text as the start of
+        // their reply.
         Some(Step::Assistant { calls, .. }) if calls.is_empty() => history.user(GO_ON),
         Some(_) => {}
     }
@@ -92,9 +93,9 @@ impl<'a> History<'a> {
             self.user(OPENING);
         }
         match self.steps.last_mut() {
-            Some(Step::Assistant { text: earlier, calls: none }) if none.is_empty() => {
+            Some(Step::Assistant { text: earlier, calls: earlier_calls }) if earlier_calls.is_empty() => {
                 append(earlier, text);
-                *none = calls;
+                *earlier_calls = calls;
             }
             _ => self.steps.push(Step::Assistant { text: text.into(), calls }),
         }
@@ -107,7 +108,8 @@ impl<'a> History<'a> {
         });
         match latest.into_iter().flatten().find(|call| call.stored_id == call_id && call.result.is_none()) {
             Some(call) => call.result = Some(content),
-            // Under a made-up call it stays a tool's data. As text it would be the user's own words.
+            // A result without a call gets a made-up one. Sent as text, it would pass for the user's
+            // own words.
             None => {
                 let call = Call { result: Some(content), ..self.call(call_id, name, &Value::Null) };
                 self.assistant("", vec![call]);

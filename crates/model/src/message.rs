@@ -13,7 +13,7 @@ pub enum Message {
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         calls: Vec<ToolCall>,
     },
-    /// What a tool answered. One with no call before it is shown as the answer to a made-up call.
+    /// What a tool answered. If no call comes before it, it is sent as the answer to a made-up call.
     Result {
         call_id: String,
         name: String,
@@ -24,14 +24,14 @@ pub enum Message {
 /// A tool that the model asked for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ToolCall {
-    /// Unique within its reply, and made up if the provider gave none.
+    /// The id is unique within its reply. One is made up if the provider gave none.
     pub id: String,
     /// The tool's real name, or whatever the model wrote if no tool has that name.
     pub name: String,
-    /// A string of the raw text when that is not JSON.
+    /// If the model's arguments are not JSON, this is a string that holds their raw text.
     pub arguments: Value,
-    /// Gemini's thought signature, or another provider's reasoning, which it wants back with the call.
-    /// Opaque: store it, and show it to nobody.
+    /// Gemini's thought signature, or another provider's reasoning. The provider wants it sent back with
+    /// the call, so store it, but show it to nobody.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub signature: Option<String>,
 }

@@ -11,12 +11,12 @@ use secrecy::SecretString;
 
 use crate::endpoint::Endpoint;
 use crate::history::steps;
-use crate::wire::{Prompt, complaint};
+use crate::wire::{Prompt, error_message};
 use crate::{Error, Message, Reply, Tools};
 
 const MAX_RETRIES: u32 = 3;
 const FIRST_BACKOFF: Duration = Duration::from_millis(250);
-/// A shopper is waiting. A server that asks for longer than this in all has failed.
+/// A shopper is waiting, so the request fails if the waits between retries would add up to more than this.
 const MAX_TOTAL_WAIT: Duration = Duration::from_secs(8);
 const MAX_ERROR_BODY_BYTES: usize = 16 * 1024;
 
@@ -68,18 +68,18 @@ impl Model {
         let Request { system, messages, tools } = request;
         let steps = steps(messages, tools);
         let (mut retries, mut waited) = (0, Duration::ZERO);
-        let mut habits = dialect.habits();
+        let mut quirks = dialect.quirks();
         loop {
             let tools_json = tools.declarations(*provider);
-            let prompt = Prompt { model, system: system.trim(), steps: &steps, tools: tools_json, habits };
+            let prompt = Prompt { model, system: system.trim(), steps: &steps, tools: tools_json, quirks };
             let (error, retry_after) = match self.attempt(provider.body(&prompt).into(), tools).await {
                 Ok(reply) => {
-                    dialect.keep(habits);
+                    dialect.keep(quirks);
                     return Ok(reply);
                 }
                 Err(failure) => failure,
             };
-            if habits.learn(*provider, &error) {
+            if quirks.learn(*provider, &error) {
                 continue;
             }
             let backoff = (FIRST_BACKOFF * (1 << retries)).mul_f32(0.5 + fastrand::f32() / 2.0);
@@ -128,9 +128,9 @@ async fn refusal(mut response: Response) -> Error {
     }
     let message = match status.as_u16() {
         300..=399 => "a redirect, which is not followed; set the model URL to the final address".to_owned(),
-        // Its own words tend to quote part of the key.
+        // The server's own message often quotes part of the key.
         401 => "the key is missing or was refused".to_owned(),
-        _ => (serde_json::from_slice(&body).ok().as_ref().and_then(complaint))
+        _ => (serde_json::from_slice(&body).ok().as_ref().and_then(error_message))
             .unwrap_or_else(|| status.canonical_reason().unwrap_or("no reason given").into()),
     };
     Error::Provider { status: status.as_u16(), message }

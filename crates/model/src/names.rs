@@ -10,12 +10,12 @@ pub(crate) fn is_safe_char(c: char) -> bool {
 }
 
 /// Gemini wants a letter or an underscore first.
-fn starts_well(name: &str) -> bool {
+fn has_safe_start(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
 }
 
 fn is_safe(name: &str) -> bool {
-    name.len() <= MAX_NAME_BYTES && starts_well(name) && name.chars().all(is_safe_char)
+    name.len() <= MAX_NAME_BYTES && has_safe_start(name) && name.chars().all(is_safe_char)
 }
 
 /// A one-to-one map between real names and safe ones. A name that is safe already keeps its spelling.
@@ -37,13 +37,13 @@ impl Names {
         names
     }
 
-    /// A name outside the map, such as a tool that has since gone, gets a spelling that none inside has.
+    /// A name that is not in the map, such as that of a removed tool, gets a spelling that no other name has.
     pub(crate) fn safe(&self, real: &str) -> Cow<'_, str> {
         if let Some(safe) = self.safe_of.get(real) {
             return Cow::Borrowed(safe);
         }
         let mut stem: String = real.chars().map(|c| if is_safe_char(c) { c } else { '_' }).collect();
-        if !starts_well(&stem) {
+        if !has_safe_start(&stem) {
             stem.insert(0, '_');
         }
         stem.truncate(MAX_NAME_BYTES);

@@ -14,9 +14,9 @@ use crate::frames::Frames;
 use crate::wire::Provider;
 use crate::{Error, ToolCall, Tools};
 
-/// Bounds what is not output: reasoning, comments and the framing around each token.
+/// Limits the whole body, including reasoning, comments and the framing around each token.
 const MAX_BODY_BYTES: usize = 16 << 20;
-/// A connection is reused only if its body was read to the end, which follows the last frame closely.
+/// A connection is reused only if its body was read to the end, so we wait this long after the last frame.
 const BODY_END_WAIT: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +31,7 @@ pub enum Chunk {
 pub struct Reply {
     endpoint: Arc<Endpoint>,
     tools: Tools,
-    /// Kept to estimate its tokens.
+    /// The request is kept so that its tokens can be estimated if the provider reports none.
     request: Bytes,
     /// `None` once there is nothing more to read.
     response: Option<Response>,
@@ -39,7 +39,7 @@ pub struct Reply {
     draft: Draft,
     body_bytes: usize,
     body_end_deadline: Option<Instant>,
-    /// Held back until the text before it has been handed over.
+    /// A failure is held back until the text before it has been handed over.
     failure: Option<Error>,
 }
 
@@ -103,7 +103,7 @@ impl Reply {
             } else {
                 response.chunk().await
             };
-            // A broken connection is an early end: what was read tells whether the reply is whole.
+            // A broken connection counts as the end of the body. The frames show whether the reply is whole.
             let bytes = received.ok().flatten();
             let is_last = bytes.is_none();
             self.failure = self.read(bytes).err();

@@ -55,7 +55,10 @@ struct Reducer<'a> {
 impl<'a> Reducer<'a> {
     fn reduce(&mut self, node: &'a Value, depth: usize) -> Schema {
         let mut schema = Schema::new();
-        let Some(node) = node.as_object().filter(|_| depth < MAX_DEPTH) else { return schema };
+        if depth >= MAX_DEPTH {
+            return schema;
+        }
+        let Some(node) = node.as_object() else { return schema };
         for (key, value) in node {
             if let Some((key, value)) = self.keyword(key, value, depth + 1) {
                 schema.insert(key.to_owned(), value);
@@ -104,7 +107,7 @@ impl<'a> Reducer<'a> {
             ("items" | "additionalProperties", Value::Object(_)) => (key, self.reduce(value, depth).into()),
             ("const", _) => ("enum", json!([value])),
             ("enum", Value::Array(values)) if !values.is_empty() => (key, value.clone()),
-            // Not `maxItems`: Gemini refuses a large one.
+            // `maxItems` is left out, because Gemini refuses a large one.
             ("minLength" | "maxLength" | "minItems", _) if value.is_u64() => (key, value.clone()),
             ("description" | "title" | "format", Value::String(_))
             | ("minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum", Value::Number(_))

@@ -7,7 +7,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// The first two are Anthropic's content blocks.
+/// `Thinking` and `RedactedThinking` serialise as Anthropic's content blocks.
 #[derive(Deserialize, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub(crate) enum Thought {
@@ -33,7 +33,7 @@ pub(crate) struct Signature<'a>(pub Option<&'a str>);
 
 impl<'a> Signature<'a> {
     pub(crate) fn of(thoughts: &[Thought]) -> Option<String> {
-        serde_json::to_string(thoughts).ok().filter(|_| !thoughts.is_empty())
+        if thoughts.is_empty() { None } else { serde_json::to_string(thoughts).ok() }
     }
 
     pub(crate) fn gemini(self) -> Option<&'a str> {

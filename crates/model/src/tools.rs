@@ -25,10 +25,10 @@ pub struct Tools(Arc<Prepared>);
 
 #[derive(Debug, Default)]
 struct Prepared {
-    /// With safe names and portable schemas.
+    /// The tools with names and schemas that every provider accepts.
     offered: Vec<ToolSpec>,
     names: Names,
-    /// By real tool name, for the few tools with an argument name that Anthropic would refuse.
+    /// The renamed arguments of each tool, by its real name. Anthropic refuses some argument names.
     argument_names: HashMap<String, Names>,
     declarations: [OnceLock<Box<RawValue>>; Provider::ALL.len()],
 }
@@ -54,8 +54,10 @@ impl Tools {
     /// The `tools` member of a request, serialised once. Providers refuse an empty list.
     pub(crate) fn declarations(&self, provider: Provider) -> Option<&RawValue> {
         let Prepared { offered, declarations, .. } = &*self.0;
-        (!offered.is_empty())
-            .then(|| &**declarations[provider as usize].get_or_init(|| provider.declare(offered)))
+        if offered.is_empty() {
+            return None;
+        }
+        Some(declarations[provider as usize].get_or_init(|| provider.declare(offered)))
     }
 
     /// A past call as the provider should see it. Arguments must be an object there.
@@ -87,10 +89,13 @@ fn rename(members: &Map<String, Value>, spelling: impl Fn(&str) -> String) -> Ma
 
 fn rename_arguments(schema: &mut Value) -> Option<Names> {
     let properties = schema["properties"].as_object_mut()?;
-    let names = Some(Names::new(properties.keys().map(String::as_str))).filter(Names::renames_any)?;
+    let names = Names::new(properties.keys().map(String::as_str));
+    if !names.renames_any() {
+        return None;
+    }
     // The real name may be all that tells the model what an argument means.
     for (real, property) in properties.iter_mut().filter(|(real, _)| names.safe(real) != **real) {
-        // Ollama drops a `title`.
+        // The name goes in the description, because Ollama drops a `title`.
         let description = property["description"].as_str().map(|more| format!("{real}: {more}"));
         property["description"] = description.unwrap_or_else(|| real.clone()).into();
     }

@@ -24,7 +24,11 @@ fn write(value: &Value, text: &mut String) -> Result<(), Error> {
             members.sort_unstable_by_key(|&(key, _)| key);
             text.push('{');
             for (at, (key, member)) in members.into_iter().enumerate() {
-                text.extend([if at > 0 { "," } else { "" }, &Value::from(key.as_str()).to_string(), ":"]);
+                if at > 0 {
+                    text.push(',');
+                }
+                text.push_str(&Value::from(key.as_str()).to_string());
+                text.push(':');
                 write(member, text)?;
             }
             text.push('}');
@@ -32,7 +36,9 @@ fn write(value: &Value, text: &mut String) -> Result<(), Error> {
         Value::Array(items) => {
             text.push('[');
             for (at, item) in items.iter().enumerate() {
-                text.push_str(if at > 0 { "," } else { "" });
+                if at > 0 {
+                    text.push(',');
+                }
                 write(item, text)?;
             }
             text.push(']');

@@ -42,7 +42,7 @@ pub fn card(did: &Did, name: &str, description: &str, door_url: &str) -> Value {
     })
 }
 
-/// All that a stranger needs in order to sign, with no link to follow.
+/// Tells a stranger everything that it needs to sign a message, so that it has no link to follow.
 pub(crate) fn terms(did: &Did, door_url: &str) -> Value {
     json!({
         "scheme": SCHEME,

@@ -8,15 +8,15 @@ use crate::members::Members;
 use crate::message::Flaw;
 use crate::{Did, Identity, MAX_BODY_BYTES, MAX_TEXT_BYTES, SignedMessage};
 
-/// A message that has passed every check but three, which need a store: that its key has not been
-/// replaced, that its `messageId` is new, and that the site is within its rate.
+/// A message that has passed every check that needs no database. The caller must still check that its
+/// key has not been replaced, that its `messageId` is new, and that the site is within its rate limit.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Knock {
     pub message: SignedMessage,
     request_id: Value,
 }
 
-/// An HTTP status and the JSON-RPC error to send with it. It holds nothing of the caller's but the request's `id`.
+/// An HTTP status and the JSON-RPC error to send with it. It repeats nothing from the request but its `id`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Refusal {
     pub status: u16,
@@ -25,9 +25,9 @@ pub struct Refusal {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Answer {
-    /// To keep as a receipt.
+    /// The signed reply, which can be kept as a receipt.
     pub message: SignedMessage,
-    /// To send with status 200.
+    /// The JSON-RPC response, to be sent with status 200.
     pub body: Value,
 }
 
@@ -37,7 +37,7 @@ impl Refusal {
         Self { status: 200, body: json!({ "jsonrpc": "2.0", "id": request_id, "error": error }) }
     }
 
-    /// For a server that stops reading at [`MAX_BODY_BYTES`].
+    /// A server that stops reading a body at [`MAX_BODY_BYTES`] answers with this.
     pub fn body_too_large() -> Self {
         Self { status: 413, ..Self::new(&Value::Null, -32600, "The body is over 1 MiB") }
     }
@@ -111,7 +111,7 @@ impl Knock {
     }
 }
 
-/// Only an id that every language writes back the same way is echoed.
+/// Returns the request's `id`, or null if other programming languages might write it back differently.
 fn request_id(request: &Members) -> Value {
     let is_safe = |number: &Number| match number.as_i128() {
         Some(integer) => integer.unsigned_abs() <= u128::from(MAX_SAFE_INTEGER) + 1,

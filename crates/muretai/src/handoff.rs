@@ -10,8 +10,8 @@ use crate::{Did, Error, Site, VerifiedCard};
 /// The result of `contact_on_muretai`. `connect` is the card's URL, or the owner's contact grant,
 /// which passes through untouched.
 ///
-/// `_meta.handoff` can name only a card. Beside a grant that is `card_url`, and without one its
-/// list is empty, which leaves readers the `muretai` member.
+/// `_meta.handoff` can name only a card, so when `connect` is a grant it names `card_url`. If there is no
+/// `card_url` either, its list is empty and readers must use the `muretai` member.
 pub fn envelope(
     did: &Did,
     connect: Value,
@@ -55,7 +55,7 @@ pub fn check_grant(grant: &Value, to: &Did, now: i64) -> Result<(), Error> {
     Ok(())
 }
 
-/// An envelope as a visitor reads it: a suggestion, until [`Handoff::check`] has passed.
+/// An envelope as a visitor reads it. Do not trust it until [`Handoff::check`] has passed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Handoff {
     pub to: Did,
@@ -112,9 +112,9 @@ impl Handoff {
         })
     }
 
-    /// Whose card must confirm `to`, for an envelope found on `site`. A page can write anything, so
-    /// it is the site's own. Only a DID-addressed site, whose address says who it is, may send the
-    /// visitor to another card.
+    /// Returns the site whose card must confirm `to`, for an envelope found on `site`. A page can put
+    /// anything in an envelope, so this is normally `site` itself. Only a site whose address contains its
+    /// DID may send the visitor to another site's card.
     pub fn confirming_site(&self, site: &Site) -> Site {
         match (site.addressed_did(), &self.connect) {
             (Some(_), Connect::Card(destination)) => destination.clone(),
@@ -138,7 +138,9 @@ impl Handoff {
             check_grant(grant, &self.to, now)?;
             warnings.push(Warning::UnverifiedGrant);
         }
-        warnings.extend(card.claims_affiliation.then_some(Warning::UnverifiedAffiliation));
+        if card.claims_affiliation {
+            warnings.push(Warning::UnverifiedAffiliation);
+        }
         Ok(warnings)
     }
 }

@@ -1,4 +1,4 @@
-//! Ed25519 keys, and the `did:key` names that are those keys.
+//! Ed25519 keys, and the `did:key` identifiers that spell them out.
 
 use std::fmt;
 use std::str::FromStr;
@@ -26,9 +26,12 @@ impl Did {
         Self::parse_exact(text.trim()).ok_or(Error::NotADid)
     }
 
-    /// On the wire a DID has one spelling.
+    /// Accepts only the exact spelling, as a DID in a message or a card must have.
     pub(crate) fn parse_exact(text: &str) -> Option<Self> {
-        let encoded = text.strip_prefix(PREFIX).filter(|_| text.len() == DID_CHARS)?;
+        if text.len() != DID_CHARS {
+            return None;
+        }
+        let encoded = text.strip_prefix(PREFIX)?;
         let bytes = bs58::decode(encoded).into_vec().ok()?;
         bytes.strip_prefix(&ED25519_MULTICODEC)?.try_into().ok().map(Self)
     }
@@ -37,7 +40,7 @@ impl Did {
         self.0.iter().map(|byte| format!("{byte:02x}")).collect()
     }
 
-    /// Strict: weak keys, malleable signatures and second spellings of the base64 all fail.
+    /// The check is strict: weak keys, malleable signatures and non-canonical base64 all fail.
     #[must_use]
     pub fn verifies(&self, bytes: &[u8], signature: &str) -> bool {
         let signature = STANDARD.decode(signature).ok().and_then(|raw| Signature::from_slice(&raw).ok());

@@ -1,8 +1,8 @@
 //! A JSON object whose members are read only when asked for.
 //!
-//! The door's checks have a fixed order, and parsing a whole body at once would refuse a lone
-//! surrogate at the second check when it belongs to the fifth. It also spares a stranger's
-//! megabyte from becoming a tree.
+//! The specification gives a lone surrogate in a message its own error code. Parsing the whole body at
+//! once would report it too early, as a body that is not JSON. Reading on demand also avoids building a
+//! tree from up to a megabyte that a stranger sent.
 
 use std::collections::HashMap;
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::members::{Members, WrongType};
 use crate::{CLOCK_WINDOW_SECONDS, Delegation, Did, Identity, MAX_ID_BYTES, MAX_TEXT_BYTES};
 
-/// Room for hundreds of revoked keys.
+/// This leaves room for hundreds of revoked keys.
 const MAX_KEYSTATE_BYTES: usize = 32 * 1024;
 
 /// The six signed fields and their signature. Stored as JSON, it is a receipt that anyone can check.
@@ -21,7 +21,7 @@ pub struct SignedMessage {
     pub timestamp: i64,
     pub to: Did,
     pub sig: String,
-    /// The sender's word on which key signs for it, if that came along and holds.
+    /// The sender's record of which key signs for it, if the message carried a valid one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub keystate: Option<Value>,
 }
@@ -58,7 +58,7 @@ impl Flaw {
     }
 }
 
-/// An id is stored as a key and shown in logs.
+/// An id is stored as a key and shown in logs, so it must be short and free of control characters.
 pub(crate) fn is_plain_id(id: &str) -> bool {
     id.len() <= MAX_ID_BYTES && !id.contains(char::is_control)
 }
@@ -89,7 +89,7 @@ impl SignedMessage {
     /// The canonical JSON that `sig` covers.
     pub fn signed_text(&self) -> String {
         let Self { context_id, from, message_id, text, timestamp, to, .. } = self;
-        // Written in canonical order, which the serialiser keeps.
+        // The fields are written in canonical order, which the serialiser keeps.
         let fields = json!({
             "contextId": context_id,
             "from": from,
@@ -116,7 +116,7 @@ impl SignedMessage {
         Delegation::read(self.keystate.as_ref()?, &self.from, self.timestamp)
     }
 
-    /// As an A2A message.
+    /// Writes the message in the A2A protocol's format.
     pub(crate) fn to_wire(&self, role: &str) -> Value {
         json!({
             "kind": "message",

@@ -1,4 +1,4 @@
-//! The address that a visitor dials, and whether the card found there belongs to it.
+//! A site's address, and the check that the card found there belongs to it.
 
 use std::fmt;
 use std::str::FromStr;
@@ -13,7 +13,7 @@ use crate::{
     canonical_json,
 };
 
-/// Serves sites at `/<key>`, where the address itself names the DID.
+/// This origin serves sites at `/<key>`, so the address itself names the DID.
 const DID_ADDRESSED_ORIGIN: &str = "https://muretai.net";
 
 /// An origin and the path, often empty, under which its card is served.
@@ -63,13 +63,12 @@ impl Site {
         let path = url.path().trim_end_matches('/');
         let mount =
             [CARD_PATH, CARD_ALIAS_PATH, SIGNED_CARD_PATH].iter().find_map(|card| path.strip_suffix(card));
-        // `https://shop.example@elsewhere.example` reads as the wrong site.
-        let is_plain =
-            matches!(url.scheme(), "http" | "https") && url.username().is_empty() && url.password().is_none();
-        is_plain.then(|| Self {
-            origin: url.origin().ascii_serialization(),
-            mount: mount.unwrap_or(path).to_owned(),
-        })
+        // A person would mistake `https://shop.example@elsewhere.example` for the shop.
+        let has_credentials = !url.username().is_empty() || url.password().is_some();
+        if has_credentials || !matches!(url.scheme(), "http" | "https") {
+            return None;
+        }
+        Some(Self { origin: url.origin().ascii_serialization(), mount: mount.unwrap_or(path).to_owned() })
     }
 
     /// The site at the root of this one's origin, to try when the address was that of a page.
@@ -87,7 +86,10 @@ impl Site {
 
     /// The DID in a `muretai.net/<key>` address.
     pub fn addressed_did(&self) -> Option<Did> {
-        let key = self.mount.split('/').nth(1).filter(|_| self.origin == DID_ADDRESSED_ORIGIN)?;
+        if self.origin != DID_ADDRESSED_ORIGIN {
+            return None;
+        }
+        let key = self.mount.split('/').nth(1)?;
         Did::parse_exact(&format!("did:key:{key}"))
     }
 

@@ -66,9 +66,9 @@ impl Visit {
         if reply.from != sent.to {
             return Err(wrong("is signed by a DID other than the site's"));
         }
-        let names_ours =
+        let replies_to_ours =
             result.get::<Members>("metadata").is_some_and(|it| it.has("replyTo", &sent.message_id));
-        if reply.context_id != sent.context_id || reply.message_id == sent.message_id || !names_ours {
+        if reply.context_id != sent.context_id || reply.message_id == sent.message_id || !replies_to_ours {
             return Err(wrong("answers another message"));
         }
         Ok(reply)

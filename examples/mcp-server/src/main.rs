@@ -70,7 +70,8 @@ async fn mcp(State(orders): State<Arc<Mutex<Vec<Order>>>>, Json(request): Json<V
     .into_response()
 }
 
-/// A tool with `readOnlyHint` runs at once. Webnav asks the shopper before any other, under its `title`.
+/// A tool with `readOnlyHint` runs at once. Any other needs the shopper's confirmation, headed by its
+/// `title`.
 fn tools() -> Value {
     let one_order = json!({
         "type": "object",

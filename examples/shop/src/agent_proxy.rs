@@ -1,4 +1,4 @@
-//! Answers for the muretai card and door on the shop's own origin, as a merchant's nginx would.
+//! Forwards requests for the muretai card and door to Webnav, as a merchant's nginx would.
 
 use std::{sync::Arc, time::Duration};
 
@@ -54,7 +54,7 @@ async fn forward(
     body: Bytes,
 ) -> Response {
     let rest = uri.path().strip_prefix("/agent").unwrap_or(uri.path());
-    // The shop has several names, and each needs a card that names a door on it.
+    // The shop answers under several host names, and the card must name a door on the one that was asked.
     let host = headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
     let base = upstream.base.path().replace("%7Bhost%7D", host.as_ref().map_or("", Authority::as_str));
     let path = format!("{}{rest}", base.trim_end_matches('/'));
@@ -76,7 +76,7 @@ async fn forward(
     }
 }
 
-/// Cookies and credentials stay on their own side.
+/// Picks the headers to forward. Cookies and credentials are forwarded in neither direction.
 fn passed_on(headers: &HeaderMap) -> HeaderMap {
     let named = [header::CONTENT_TYPE, header::ACCEPT, header::ALLOW, header::ORIGIN, header::CACHE_CONTROL];
     headers

@@ -61,7 +61,7 @@ pub struct Product {
     pub desc: String,
     pub story: String,
     pub specs: Vec<(String, String)>,
-    /// Chosen at payment, because `create_order` knows only SKUs.
+    /// The shopper chooses a size on the pay page, because `create_order` takes only SKUs.
     #[serde(default)]
     pub sizes: Vec<String>,
 }

@@ -11,7 +11,8 @@ pub const SESSION_SECONDS: i64 = 7 * 24 * 3600;
 /// A new token is minted this often, and each lasts for two such periods.
 const TOKEN_PERIOD: i64 = 600;
 
-/// Signed along with the text, so that one kind of proof never passes for another.
+/// The purpose is signed along with the text, so that a cookie, a token and a link cannot stand in for
+/// each other.
 #[derive(Clone, Copy)]
 pub enum Purpose {
     Session,
@@ -29,7 +30,7 @@ pub struct Claims {
 }
 
 impl Claims {
-    /// The claims of this session's current token, and the seconds until its successor exists.
+    /// Returns the claims of this session's current token, and the seconds until the next token is due.
     ///
     /// Every tab and page load gets the same token within a period. Webnav binds a confirmation to the
     /// token, so minting one for each page would make the shopper confirm again after following a link.

@@ -9,7 +9,7 @@ use crate::{
     order::{Line, Order, Refund},
 };
 
-/// Past this, the customer who has been away longest is forgotten.
+/// With more customers than this, the one who has been away longest is forgotten.
 const MAX_CUSTOMERS: usize = 1000;
 const MAX_ORDERS: usize = 200;
 const DAY: i64 = 24 * 3600;
@@ -136,7 +136,7 @@ impl Ledger {
         if !self.accounts.contains_key(customer) {
             self.make_room();
             let lines = lines(&[("KT-MUG", 2), ("KT-KETTLE", 1)]).expect("both are in the catalogue");
-            // Six days ago at an hour that has the parcel arrive in daylight.
+            // The order was placed six days ago, at an hour that makes the parcel arrive in daylight.
             let placed = now - SignedDuration::from_secs(now.as_second() % DAY + 6 * DAY - 51_120);
             let mut order = self.new_order(customer, lines, None, placed);
             order.paid = Some(placed + SignedDuration::from_mins(3));
@@ -149,7 +149,7 @@ impl Ledger {
         account
     }
 
-    /// Anyone's order, for a caller that checks the right to it by other means.
+    /// Finds any customer's order. The caller must check that the visitor may see it.
     pub fn any_order(&self, typed_id: &str) -> Option<&Order> {
         let number = Order::number_in(typed_id)?;
         self.accounts.values().flat_map(|account| &account.orders).find(|order| order.number == number)

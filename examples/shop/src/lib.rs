@@ -41,7 +41,8 @@ pub struct Config {
     pub secret: String,
     /// When set, `/mcp` requires it as a Bearer token and takes `X-Webnav-Agent-DID` as a customer.
     pub mcp_auth_token: Option<String>,
-    /// Without `mcp_auth_token`, `/mcp` is open, and takes the DID only beside this Bearer token.
+    /// Without `mcp_auth_token`, `/mcp` is open. It then trusts the DID only on a request with this
+    /// Bearer token.
     pub vouching_token: Option<String>,
     /// The site's muretai door on the Webnav server, where `{host}` stands for the request's host.
     /// When unset, the shop serves no card and no door.
@@ -63,7 +64,7 @@ impl Shop {
         format!("{}{path}", self.config.public_url)
     }
 
-    /// The link itself is the right to pay, since an agent's owner has no session here.
+    /// Whoever has the link may pay, because an agent's owner has no session in the shop.
     fn pay_path(&self, order: &Order) -> String {
         format!("/pay/{}?key={}", order.id(), self.signer.sign(Purpose::PayLink, &pay_subject(order)))
     }

@@ -40,7 +40,7 @@ export const test = base.extend({
     const site = await startSite(webnav);
     await webnav.run("site", "add", site.url, "--mcp", `${merchant.url}/mcp`);
     await use(site);
-    // A page that outlived its shop would log what it could no longer load.
+    // Pages are closed first, or they would log errors for files that the stopped shop no longer serves.
     await Promise.all(context.pages().map((page) => page.close()));
     site.stop();
     await webnav.run("site", "remove", site.url);
@@ -71,7 +71,7 @@ export const test = base.extend({
       return chat.lastCard;
     }),
 
-  /** Every test ends with a silent console, but for what it passes to `allow`. */
+  /** A test fails if the console logged anything that the test did not pass to `allow`. */
   logged: [
     async ({ context }, use) => {
       const lines = [];

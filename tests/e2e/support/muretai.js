@@ -1,4 +1,4 @@
-// muretai's own code as the judge: its site checker, and a visitor that signs and verifies with it.
+// Checks us against muretai's own code: its site checker, and a visitor that signs and verifies with that code.
 import { execFile } from "node:child_process";
 import { createRequire } from "node:module";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -13,7 +13,7 @@ export function checkSite(url) {
   return new Promise((resolve) => execFile(process.execPath, words, (_, printed) => resolve(printed))).then(JSON.parse);
 }
 
-/** A DID's record that names another key to sign for it, as a muretai node makes at birth. */
+/** Makes the record in which a DID names another key to sign for it, as a new muretai node does. */
 function delegate(ownerSeed, seed) {
   const rootDid = seam.didFromSeedHex(ownerSeed);
   const blanks = Object.fromEntries(["rootNextHash", "opNextHash", "encPub", "encNextHash", "encPubPqHash", "guardiansHash"].map((name) => [name, ""]));

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{Habit, Prompt, Provider, Text, stream_error, text, to_json};
+use super::{Prompt, Provider, Quirk, Text, stream_error, text, to_json};
 use crate::draft::{CallDelta, Draft};
 use crate::history::Step;
 use crate::thought::Thought;
@@ -86,9 +86,9 @@ pub(super) fn body(prompt: &Prompt) -> String {
             _ => messages.push(Turn { role, content: vec![block] }),
         }
     };
-    // Thinking goes back within the turn that it belongs to, and only beside the tools that it saw.
+    // Thinking blocks are sent back only for the current turn, and only while tools are still offered.
     let turn_start = prompt.steps.iter().rposition(|step| matches!(step, Step::User(_))).unwrap_or(0);
-    let keeps_thinking = prompt.tools.is_some() && !prompt.habits.has(Habit::NoThinkingBlocks);
+    let keeps_thinking = prompt.tools.is_some() && !prompt.quirks.has(Quirk::NoThinkingBlocks);
     for (at, step) in prompt.steps.iter().enumerate() {
         match step {
             Step::User(text) => add("user", Content::Text { text }),
@@ -101,7 +101,10 @@ pub(super) fn body(prompt: &Prompt) -> String {
                             .for_each(|it| add("assistant", Content::Thought(it)));
                     }
                     let called = Content::ToolUse { id: &call.id, name: &call.name, input: &call.arguments };
-                    said.take().into_iter().chain([called]).for_each(|it| add("assistant", it));
+                    if let Some(said) = said.take() {
+                        add("assistant", said);
+                    }
+                    add("assistant", called);
                 }
                 if let Some(said) = said {
                     add("assistant", said);
@@ -144,7 +147,7 @@ fn declare_past_tools(steps: &[Step]) -> Option<Box<RawValue>> {
     (!tools.is_empty()).then(|| Provider::Anthropic.declare(&tools))
 }
 
-/// Every event in one struct: serde would buffer a tagged enum before reading it.
+/// One struct holds every kind of event, because serde would buffer a tagged enum before reading it.
 #[derive(Deserialize)]
 struct Frame<'a> {
     #[serde(borrow)]
@@ -198,7 +201,7 @@ pub(super) fn read(frame: &str, draft: &mut Draft) -> Result<(), Error> {
     if let Some(error) = error {
         return Err(stream_error(&error));
     }
-    // Counts are cumulative, and `input_tokens` leaves out what the cache held or took.
+    // Counts are cumulative, and `input_tokens` leaves out the tokens read from or written to the cache.
     if let Some(usage) = usage.or(message.and_then(|opening| opening.usage)) {
         let input = [usage.input_tokens, usage.cache_creation_input_tokens, usage.cache_read_input_tokens];
         draft.input_tokens = input.into_iter().flatten().fold(0, u64::saturating_add).max(draft.input_tokens);

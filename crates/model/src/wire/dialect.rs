@@ -1,4 +1,4 @@
-//! Where servers that speak one wire differ in what they accept, learnt from their refusals.
+//! Servers that speak the same API differ in what they accept. We learn each server's quirks from its errors.
 
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
@@ -9,7 +9,7 @@ use super::Provider;
 use crate::Error;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Habit {
+pub(crate) enum Quirk {
     /// OpenAI's reasoning models refuse `max_tokens`; many other servers know nothing else.
     MaxCompletionTokens,
     NoStreamOptions,
@@ -23,50 +23,52 @@ pub(crate) enum Habit {
     NoThinkingBlocks,
 }
 
-/// The words of the refusal that teaches each habit.
-const LESSONS: [(Provider, &str, Habit); 6] = [
-    (Provider::OpenAi, "max_completion_tokens", Habit::MaxCompletionTokens),
-    (Provider::OpenAi, "stream_options", Habit::NoStreamOptions),
-    (Provider::OpenAi, "tools with reasoning_effort", Habit::NoReasoning),
-    (Provider::OpenAi, "reasoning_content", Habit::ReasoningSentBack),
-    (Provider::OpenAi, "role 'user' after role 'tool'", Habit::NoUserAfterResult),
-    (Provider::Anthropic, "thinking`", Habit::NoThinkingBlocks),
+/// An error message that contains these words shows that the server has this quirk.
+const SYMPTOMS: [(Provider, &str, Quirk); 6] = [
+    (Provider::OpenAi, "max_completion_tokens", Quirk::MaxCompletionTokens),
+    (Provider::OpenAi, "stream_options", Quirk::NoStreamOptions),
+    (Provider::OpenAi, "tools with reasoning_effort", Quirk::NoReasoning),
+    (Provider::OpenAi, "reasoning_content", Quirk::ReasoningSentBack),
+    (Provider::OpenAi, "role 'user' after role 'tool'", Quirk::NoUserAfterResult),
+    (Provider::Anthropic, "thinking`", Quirk::NoThinkingBlocks),
 ];
 
 #[derive(Clone, Copy)]
-pub(crate) struct Habits(u8);
+pub(crate) struct Quirks(u8);
 
-impl Habits {
-    pub(crate) fn has(self, habit: Habit) -> bool {
-        self.0 & (1 << habit as u8) != 0
+impl Quirks {
+    pub(crate) fn has(self, quirk: Quirk) -> bool {
+        self.0 & (1 << quirk as u8) != 0
     }
 
-    /// Whether a refusal taught something new, which makes the request worth sending again at once.
+    /// Returns true if the error showed a new quirk. The request is then worth sending again at once.
     pub(crate) fn learn(&mut self, provider: Provider, refusal: &Error) -> bool {
         let Error::Provider { status: 400 | 422, message } = refusal else { return false };
-        let taught =
-            LESSONS.iter().filter(|(teacher, words, _)| *teacher == provider && message.contains(words));
         let known = self.0;
-        self.0 = taught.fold(known, |habits, &(.., habit)| habits | (1 << habit as u8));
+        for (of_provider, words, quirk) in SYMPTOMS {
+            if of_provider == provider && message.contains(words) {
+                self.0 |= 1 << quirk as u8;
+            }
+        }
         self.0 != known
     }
 }
 
-/// The habits that have worked on a server. Each cost one refused request, once.
+/// Remembers a server's quirks, so that each costs only one refused request.
 pub(crate) struct Dialect(AtomicU8);
 
 impl Dialect {
     pub(crate) fn new(url: &Url) -> Self {
         let is_openai = url.host_str() == Some("api.openai.com");
-        Self(AtomicU8::new(u8::from(is_openai) << Habit::MaxCompletionTokens as u8))
+        Self(AtomicU8::new(u8::from(is_openai) << Quirk::MaxCompletionTokens as u8))
     }
 
-    pub(crate) fn habits(&self) -> Habits {
-        Habits(self.0.load(Relaxed))
+    pub(crate) fn quirks(&self) -> Quirks {
+        Quirks(self.0.load(Relaxed))
     }
 
     /// A refused thinking block is a fact about one conversation, so it is not kept.
-    pub(crate) fn keep(&self, habits: Habits) {
-        self.0.fetch_or(habits.0 & !(1 << Habit::NoThinkingBlocks as u8), Relaxed);
+    pub(crate) fn keep(&self, quirks: Quirks) {
+        self.0.fetch_or(quirks.0 & !(1 << Quirk::NoThinkingBlocks as u8), Relaxed);
     }
 }

@@ -15,7 +15,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use crate::draft::Draft;
 use crate::history::Step;
 use crate::{Error, ToolSpec};
-pub(crate) use dialect::{Dialect, Habit, Habits};
+pub(crate) use dialect::{Dialect, Quirk, Quirks};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Provider {
@@ -30,7 +30,7 @@ pub(crate) struct Prompt<'a> {
     pub system: &'a str,
     pub steps: &'a [Step<'a>],
     pub tools: Option<&'a RawValue>,
-    pub habits: Habits,
+    pub quirks: Quirks,
 }
 
 impl Provider {
@@ -104,15 +104,15 @@ fn arguments_text(arguments: Option<&RawValue>) -> Result<Cow<'_, str>, Error> {
 }
 
 /// The sentence in an error body, in any of the shapes that servers give it.
-pub(crate) fn complaint(body: &Value) -> Option<String> {
+pub(crate) fn error_message(body: &Value) -> Option<String> {
     match body {
         Value::String(sentence) => Some(sentence.clone()),
-        Value::Array(errors) => complaint(errors.first()?),
-        // FastAPI names the offending member apart from the sentence.
+        Value::Array(errors) => error_message(errors.first()?),
+        // FastAPI puts the name of the offending member in `loc`, and not in its message.
         _ if body["loc"].is_array() => Some(format!("{} at {}", body["msg"].as_str()?, body["loc"])),
         // OpenRouter's own sentence only says that the provider behind it complained.
-        _ if body["metadata"]["raw"].is_string() => complaint(&body["metadata"]["raw"]),
-        _ => ["message", "error", "detail"].iter().find_map(|key| complaint(body.get(key)?)),
+        _ if body["metadata"]["raw"].is_string() => error_message(&body["metadata"]["raw"]),
+        _ => ["message", "error", "detail"].iter().find_map(|key| error_message(body.get(key)?)),
     }
 }
 
@@ -125,5 +125,5 @@ fn stream_error(error: &Value) -> Error {
         Some("overloaded_error") => 529,
         _ => 500,
     });
-    Error::Provider { status, message: complaint(error).unwrap_or_else(|| "no reason given".into()) }
+    Error::Provider { status, message: error_message(error).unwrap_or_else(|| "no reason given".into()) }
 }

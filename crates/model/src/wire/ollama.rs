@@ -17,7 +17,7 @@ const CONTEXT_TOKENS: u32 = 16_384;
 struct Body<'a> {
     model: &'a str,
     stream: bool,
-    /// On by default, and a shopper would wait through it.
+    /// Ollama thinks by default, which would keep a shopper waiting.
     think: bool,
     options: Options,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{Habit, Prompt, Text, arguments_text, stream_error, text, to_json};
+use super::{Prompt, Quirk, Text, arguments_text, stream_error, text, to_json};
 use crate::draft::{CallDelta, Draft};
 use crate::history::{Call, Step};
 use crate::{Error, MAX_OUTPUT_TOKENS, ToolSpec};
@@ -82,7 +82,7 @@ struct PastFunction<'a, Arguments> {
 pub(super) fn messages<'a, Arguments>(
     prompt: &Prompt<'a>,
     arguments: impl Fn(&'a Call) -> Arguments,
-    names_results: bool,
+    with_tool_names: bool,
 ) -> Vec<ChatMessage<'a, Arguments>> {
     let mut messages = Vec::with_capacity(prompt.steps.len() * 2);
     if !prompt.system.is_empty() {
@@ -92,7 +92,7 @@ pub(super) fn messages<'a, Arguments>(
         match step {
             Step::User(content) => {
                 let follows_result = matches!(messages.last(), Some(ChatMessage::Tool { .. }));
-                if follows_result && prompt.habits.has(Habit::NoUserAfterResult) {
+                if follows_result && prompt.quirks.has(Quirk::NoUserAfterResult) {
                     messages.push(ChatMessage::Assistant {
                         content: "…",
                         reasoning_content: None,
@@ -115,13 +115,13 @@ pub(super) fn messages<'a, Arguments>(
                     || calls.iter().find_map(|call| call.signature.reasoning()).unwrap_or_default();
                 messages.push(ChatMessage::Assistant {
                     content: text,
-                    reasoning_content: prompt.habits.has(Habit::ReasoningSentBack).then(reasoning),
+                    reasoning_content: prompt.quirks.has(Quirk::ReasoningSentBack).then(reasoning),
                     reasoning_details: calls.iter().find_map(|call| call.signature.details()),
                     tool_calls: tool_calls.collect(),
                 });
                 messages.extend(calls.iter().map(|call| ChatMessage::Tool {
                     tool_call_id: &call.id,
-                    tool_name: names_results.then_some(&call.name),
+                    tool_name: with_tool_names.then_some(&call.name),
                     content: call.result(),
                 }));
             }
@@ -131,14 +131,14 @@ pub(super) fn messages<'a, Arguments>(
 }
 
 pub(super) fn body(prompt: &Prompt) -> String {
-    let has = |habit| prompt.habits.has(habit);
+    let has = |quirk| prompt.quirks.has(quirk);
     to_json(&Body {
         model: prompt.model,
         stream: true,
-        stream_options: (!has(Habit::NoStreamOptions)).then_some(StreamOptions { include_usage: true }),
-        max_tokens: (!has(Habit::MaxCompletionTokens)).then_some(MAX_OUTPUT_TOKENS),
-        max_completion_tokens: has(Habit::MaxCompletionTokens).then_some(MAX_OUTPUT_TOKENS),
-        reasoning_effort: has(Habit::NoReasoning).then_some("none"),
+        stream_options: (!has(Quirk::NoStreamOptions)).then_some(StreamOptions { include_usage: true }),
+        max_tokens: (!has(Quirk::MaxCompletionTokens)).then_some(MAX_OUTPUT_TOKENS),
+        max_completion_tokens: has(Quirk::MaxCompletionTokens).then_some(MAX_OUTPUT_TOKENS),
+        reasoning_effort: has(Quirk::NoReasoning).then_some("none"),
         tools: prompt.tools,
         messages: messages(prompt, |call| to_json(&call.arguments), false),
     })

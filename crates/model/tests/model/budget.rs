@@ -22,7 +22,7 @@ fn the_last_turn_is_kept_whatever_it_costs() {
 
 #[test]
 fn a_run_of_pressed_buttons_is_cut_like_any_other_history() {
-    // Each costs 100.
+    // Each message costs 100 tokens.
     let presses = vec![user(&"x".repeat(384)); 50];
     assert!((5..=10).contains(&trim(&presses, 1000).len()));
 }
@@ -30,7 +30,7 @@ fn a_run_of_pressed_buttons_is_cut_like_any_other_history() {
 #[test]
 fn the_start_moves_rarely_and_the_budget_holds() {
     let (text, mut history, mut starts) = ("x".repeat(184), Vec::new(), HashSet::new());
-    // Each turn costs 100.
+    // Each turn costs 100 tokens.
     for turns in 1..=100 {
         history.extend([user(&text), assistant(&text, &[])]);
         let kept = trim(&history, 2000).len();

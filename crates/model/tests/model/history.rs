@@ -59,7 +59,7 @@ async fn each_request_starts_with_the_bytes_of_the_one_before() {
         let mut before = String::new();
         for length in [1, 4, 6] {
             mock.ask(&longer[..length], &shop_tools()).await;
-            // Anthropic's marker moves along, and is no part of what it caches.
+            // Anthropic's cache marker moves to the end of each request, and is not part of what is cached.
             let text = mock.last().text.replace(r#","cache_control":{"type":"ephemeral"}"#, "");
             assert!(text.starts_with(&before), "{before}\n{text}");
             before = text.strip_suffix("]}").unwrap().to_owned();

@@ -20,7 +20,7 @@ fn card_at(address: &str, owner: &Identity, org: Value) -> VerifiedCard {
     verify_at(address, &plain, &signed_card(owner, plain.clone(), NOW).unwrap()).unwrap()
 }
 
-/// Visits a page on a web where `owner` serves a card at whichever site is asked.
+/// Visits a page. Whichever site is asked for its card answers with one that `owner` signed.
 fn follow(handoff: &Handoff, page: &str, owner: &Identity) -> (String, Result<Vec<Warning>, Error>) {
     let page = Site::parse(page).unwrap();
     let asked = handoff.confirming_site(&page).to_string();

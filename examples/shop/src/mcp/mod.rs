@@ -48,7 +48,7 @@ pub async fn endpoint(State(shop): State<Arc<Shop>>, headers: HeaderMap, body: B
         "tools/call" => {
             let now = Timestamp::now();
             // Anyone can type a DID into a header. It counts only when the token shows that Webnav sent it.
-            let did = header("x-webnav-agent-did").filter(|_| is_webnav);
+            let did = if is_webnav { header("x-webnav-agent-did") } else { None };
             let call = tools::Call {
                 shop: &shop,
                 name: request["params"]["name"].as_str().unwrap_or_default(),

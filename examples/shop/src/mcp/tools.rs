@@ -157,7 +157,7 @@ impl Call<'_> {
         })
     }
 
-    /// A read: it only offers ways to pay. The money moves on the wallet page.
+    /// This is a read, because it only offers ways to pay. The shopper pays on the wallet page.
     fn top_up_wallet(&self) -> Result<Value, Refusal> {
         let (customer, TopUp { amount }) = (self.customer()?, self.arguments()?);
         let amount = ledger::top_up_amount(amount.unwrap_or(ledger::USUAL_TOP_UP))?;

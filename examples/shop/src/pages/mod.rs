@@ -108,7 +108,7 @@ impl Visit {
         self.uri.path_and_query().map_or("/", |here| here.as_str())
     }
 
-    /// The signed-in customer, or a trip to the sign-in page and back.
+    /// Returns the signed-in customer, or a redirect to the sign-in page, which then leads back here.
     fn customer(&self) -> Result<&str, Redirect> {
         let customer = self.shopper.as_ref().map(|shopper| shopper.customer.as_str());
         customer.ok_or_else(|| Redirect::to(&login_path(self.here())))
@@ -138,7 +138,7 @@ fn login_path(next: &str) -> String {
     format!("/login?next={}", encoded(next))
 }
 
-/// A form's page, with a status that says whether it is shown again for a mistake.
+/// Answers with a form's page. The status is an error if the form is shown again because of a mistake.
 fn form_page(page: Markup, mistake: Option<&str>) -> Response {
     (mistake.map_or(StatusCode::OK, |_| StatusCode::UNPROCESSABLE_ENTITY), page).into_response()
 }

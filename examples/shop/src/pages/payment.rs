@@ -22,7 +22,7 @@ use crate::{
     pay_subject,
 };
 
-/// The way to pay under `method`, and each chosen size under its SKU.
+/// The pay form's values: the key `method` holds the way to pay, and each SKU holds its chosen size.
 type Choices = HashMap<String, String>;
 
 fn linked_order(visit: &Visit, id: &str) -> Option<Order> {
@@ -136,7 +136,7 @@ pub struct TopUp {
     method: String,
 }
 
-/// The top-up card arrives here with its choice in the query. A link only fills the form in.
+/// The top-up card links here with the shopper's choice in the query, which only fills in the form.
 pub async fn wallet(visit: Visit) -> Result<Response, Redirect> {
     let amount = visit.query("amount").unwrap_or(USUAL_TOP_UP.to_string());
     show_wallet(&visit, &TopUp { amount, method: visit.query("method").unwrap_or_default() }, None)

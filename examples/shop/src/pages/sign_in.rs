@@ -77,7 +77,7 @@ fn with_cookie(visit: &Visit, value: &str, seconds: i64, next: &str) -> Response
     ([(header::SET_COOKIE, cookie)], Redirect::to(next)).into_response()
 }
 
-/// What shop.js asks for. A guest is no error, so the console stays silent.
+/// Tells shop.js who is signed in. A guest gets status 200 too, so that the browser logs no error.
 pub async fn session(visit: Visit) -> Json<Value> {
     let user = visit.shopper.as_ref().map(|shopper| {
         let (claims, refresh_in) = shopper.current_token(visit.now);
