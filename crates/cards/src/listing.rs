@@ -15,6 +15,8 @@ pub(crate) const NAME: &[&str] = &["name", "title", "product_name"];
 pub(crate) const PRICE: &[&str] = &["price", "unit_price"];
 pub(crate) const IMAGE: &[&str] = &["image", "images", "image_url", "thumbnail"];
 pub(crate) const URL: &[&str] = &["url", "link", "product_url"];
+const SPECS: &[&str] = &["specs", "attributes", "options"];
+const SPEC_VALUES: &[&str] = &["value", "values", "options", "option", "terms"];
 const LISTS: &[&str] = &["products", "items", "results", "list", "catalog", "catalogue", "data", "result"];
 
 /// One product as the merchant lists it, in no language.
@@ -89,7 +91,7 @@ impl Listing {
             category: member(product, &["category", "categories"]).map(category).unwrap_or_default(),
             image: member(product, IMAGE).and_then(image).unwrap_or_default(),
             url: member(product, URL).and_then(|url| link::checked(url.as_str()?)).unwrap_or_default(),
-            specs: member(product, &["specs"]).map(specs).unwrap_or_default(),
+            specs: SPECS.iter().filter_map(|name| member(product, &[name])).flat_map(specs).collect(),
             price: price.as_ref().map(|price| price.amount),
             price_text: amount.and_then(scalar).unwrap_or_default(),
             currency: price.map_or_else(|| money::code(currency), |price| price.currency).unwrap_or_default(),
@@ -108,18 +110,29 @@ pub(crate) fn image(images: &Value) -> Option<String> {
     entries(images).iter().find_map(address)
 }
 
-/// Reads `{"Weight": "180 g"}`, `[{label, value}]`, a list of phrases or one phrase.
+/// Reads `{"Weight": "180 g"}`, `[{label, value}]`, `[{name, options}]`, a list of phrases or one phrase.
 fn specs(specs: &Value) -> Vec<Field> {
-    let field = |label: String, value: &Value| {
-        let parts: Vec<String> = entries(value).iter().filter_map(scalar).collect();
-        Some(Field { label, value: parts.join(", ") }).filter(|field| !field.value.is_empty())
-    };
-    let listed =
-        |spec: &Value| field(text(spec, &["label", "name", "key"]), spec.get("value").unwrap_or(spec));
     match specs {
         Value::Object(members) => {
-            members.iter().filter_map(|(key, value)| field(key.clone(), value)).collect()
+            members.iter().filter_map(|(key, value)| spec(key.clone(), value)).collect()
         }
-        _ => entries(specs).iter().filter_map(listed).collect(),
+        _ => entries(specs).iter().filter_map(listed_spec).collect(),
     }
+}
+
+fn listed_spec(entry: &Value) -> Option<Field> {
+    if !entry.is_object() {
+        return spec(String::new(), entry);
+    }
+    // WooCommerce marks the attributes that a merchant keeps off the product's page.
+    if entry["visible"] == false && entry["variation"] != true {
+        return None;
+    }
+    spec(text(entry, &["label", "name", "key"]), member(entry, SPEC_VALUES)?)
+}
+
+fn spec(label: String, values: &Value) -> Option<Field> {
+    let wording = |value: &Value| scalar(value).unwrap_or_else(|| text(value, &["label", "name", "value"]));
+    let parts: Vec<String> = entries(values).iter().map(wording).filter(|part| !part.is_empty()).collect();
+    (!parts.is_empty()).then(|| Field { label, value: parts.join(", ") })
 }

@@ -3,7 +3,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use webnav_cards::{ToolResult, listings, redact};
 
-use crate::{any_json, jumble};
+use crate::{any_json, jumble, rows};
 
 fn as_text(value: &Value) -> Value {
     json!([{"type": "text", "text": value.to_string()}])
@@ -143,6 +143,24 @@ fn a_product_list_is_found_in_any_usual_shape() {
     assert_eq!(listings(&ToolResult::read(json!({"products": null}))), Some(vec![]));
     assert_eq!(listings(&ToolResult::read(json!({"hello": 1}))), None);
     assert_eq!(listings(&ToolResult::read(json!({"ok": false, "products": [product]}))), None);
+}
+
+#[test]
+fn a_products_attributes_and_options_are_specs() {
+    for (name, written) in [
+        ("specs", json!({"Wood": ["Ash", "Oak"]})),
+        ("attributes", json!({"Wood": "Ash, Oak"})),
+        ("attributes", json!([{"name": "Wood", "options": ["Ash", "Oak"]}])),
+        ("attributes", json!([{"name": "Wood", "terms": [{"id": 1, "name": "Ash"}, {"name": "Oak"}]}])),
+        ("options", json!([{"name": "Wood", "values": [{"label": "Ash"}, {"label": "Oak"}]}])),
+        (
+            "attributes",
+            json!([{"name": "Wood", "value": "Ash, Oak"}, {"name": "Supplier", "options": ["Mill"], "visible": false}]),
+        ),
+    ] {
+        let found = listings(&ToolResult::read(json!({"products": [{"sku": "S", name: written}]}))).unwrap();
+        assert_eq!(rows(&found[0].specs), [("Wood", "Ash, Oak")], "{written}");
+    }
 }
 
 #[test]
