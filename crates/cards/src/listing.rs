@@ -15,6 +15,9 @@ pub(crate) const NAME: &[&str] = &["name", "title", "product_name"];
 pub(crate) const PRICE: &[&str] = &["price", "unit_price"];
 pub(crate) const IMAGE: &[&str] = &["image", "images", "image_url", "thumbnail"];
 pub(crate) const URL: &[&str] = &["url", "link", "product_url"];
+const USUAL_PRICE: &[&str] = &["regular_price", "compare_at_price", "list_price", "original_price"];
+const STOCK: &[&str] =
+    &["in_stock", "is_in_stock", "available", "stock_status", "availability", "stock", "stock_quantity"];
 const SPECS: &[&str] = &["specs", "attributes", "options"];
 const SPEC_VALUES: &[&str] = &["value", "values", "options", "option", "terms"];
 const LISTS: &[&str] = &["products", "items", "results", "list", "catalog", "catalogue", "data", "result"];
@@ -36,6 +39,9 @@ pub struct Listing {
     pub price_text: String,
     /// Empty when the merchant named none.
     pub currency: String,
+    pub is_on_sale: bool,
+    /// None where the merchant does not say.
+    pub is_in_stock: Option<bool>,
 }
 
 /// The product list in a successful result's `data`, else in its `display`.
@@ -84,7 +90,13 @@ impl Listing {
         let written = member(product, PRICE);
         let price = written.and_then(|price| money::parse_in(price, currency));
         let amount = written.map(|price| member(price, &["amount", "value"]).unwrap_or(price));
+        let usual_price = member(product, USUAL_PRICE).and_then(|usual| money::parse_in(usual, currency));
+        let is_reduced =
+            price.as_ref().zip(usual_price).is_some_and(|(now, usual)| now.amount < usual.amount);
         Some(Listing {
+            is_on_sale: is_reduced
+                || member(product, &["on_sale", "is_on_sale"]).is_some_and(|it| it == true),
+            is_in_stock: is_in_stock(product),
             name: if name.is_empty() { sku.clone() } else { name },
             sku,
             desc: text(product, &["desc", "description"]),
@@ -96,6 +108,16 @@ impl Listing {
             price_text: amount.and_then(scalar).unwrap_or_default(),
             currency: price.map_or_else(|| money::code(currency), |price| price.currency).unwrap_or_default(),
         })
+    }
+}
+
+fn is_in_stock(product: &Value) -> Option<bool> {
+    match member(product, STOCK)? {
+        Value::Bool(is_in_stock) => Some(*is_in_stock),
+        Value::Number(count) => Some(count.as_f64()? > 0.0),
+        Value::String(state) if loose::is_any(state, &["in_stock", "available"]) => Some(true),
+        Value::String(state) if loose::is_any(state, &["out_of_stock", "sold_out"]) => Some(false),
+        availability => is_in_stock(availability),
     }
 }
 

@@ -164,6 +164,21 @@ fn a_products_attributes_and_options_are_specs() {
 }
 
 #[test]
+fn a_listing_knows_of_a_sale_and_of_stock_only_what_the_shop_says() {
+    for (mut product, is_on_sale, is_in_stock) in [
+        (json!({}), false, None),
+        (json!({"on_sale": true, "stock_status": "instock"}), true, Some(true)),
+        (json!({"regular_price": "12.00", "stock": 0}), true, Some(false)),
+        (json!({"regular_price": "9.00", "availability": {"available": false}}), false, Some(false)),
+        (json!({"stock_status": "onbackorder"}), false, None),
+    ] {
+        (product["sku"], product["price"]) = (json!("S"), json!(9));
+        let found = listings(&ToolResult::read(json!({"products": [product]}))).unwrap();
+        assert_eq!((found[0].is_on_sale, found[0].is_in_stock), (is_on_sale, is_in_stock), "{product}");
+    }
+}
+
+#[test]
 fn a_secret_is_removed_in_every_spelling() {
     let mut rng = Rng::with_seed(6);
     for _ in 0..1000 {
