@@ -5,7 +5,8 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use webnav_mcp::{Call, Client, GuardPolicy, Outbound, Tool};
+use webnav_mcp::{Call, Client, Tool};
+use webnav_outbound::{GuardPolicy, Outbound};
 
 const TIMEOUT: Duration = Duration::from_secs(20);
 

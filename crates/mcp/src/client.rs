@@ -9,9 +9,9 @@ use http::HeaderMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use url::Url;
+use webnav_outbound::Outbound;
 
 use crate::error::{Cause, Error};
-use crate::guard::Outbound;
 use crate::handshake::{self, Session};
 use crate::limits::{Budget, MAX_DISCOVERY_BYTES, MAX_PAGES, MAX_REPLY_BYTES, MAX_TOOLS, until};
 use crate::sessions::{Mode, Sessions, Slot};

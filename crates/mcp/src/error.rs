@@ -1,10 +1,7 @@
 //! What went wrong, what the merchant can do about it, and whether the tool may have run.
 
-use std::io;
-
 use http::StatusCode;
 
-use crate::guard::Reserved;
 use crate::message::{INTERNAL_ERROR, METHOD_NOT_FOUND, RpcError, UNSUPPORTED_VERSION};
 
 /// A failed request. It holds no header value: text from the server is cleaned before it gets here.
@@ -18,20 +15,9 @@ pub struct Error {
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub(crate) enum Cause {
-    #[error("The address does not start with https://.")]
-    NotHttps,
-    #[error("{0} is {1}, and only public addresses are allowed.")]
-    NotPublic(String, Reserved),
-    #[error("The host name could not be resolved.")]
-    UnknownHost,
-    #[error("No connection could be made ({0}).")]
-    NoConnection(io::ErrorKind),
-    #[error("The server's certificate is not valid: {0}.")]
-    Certificate(&'static str),
-    #[error("The TLS handshake failed.")]
-    Tls,
-    #[error("The request could not be built from this address and these headers.")]
-    Unsendable,
+    /// The request never reached the server.
+    #[error(transparent)]
+    Unreachable(webnav_outbound::Error),
     #[error("The connection closed before the answer was complete.")]
     Broken,
     #[error("The server did not answer in time.")]
@@ -73,8 +59,7 @@ impl Error {
             Rpc(_) | OldTransport(None) | Html | Unreadable(_) | Limit(..) | InputRequired => {
                 "MCP_RPC_ERROR".into()
             }
-            NotHttps | NotPublic(..) | UnknownHost | NoConnection(_) | Certificate(_) | Tls | Unsendable
-            | Broken => "MCP_UNREACHABLE".into(),
+            Unreachable(_) | Broken => "MCP_UNREACHABLE".into(),
         }
     }
 
@@ -98,19 +83,7 @@ impl Error {
     /// What the merchant should change, where we can tell.
     pub fn fix(&self) -> Option<String> {
         let fix = match &self.cause {
-            Cause::NotHttps | Cause::NotPublic(..) => {
-                "Use a public https:// address. For a server on your own network, add its origin to \
-                 WEBNAV_PRIVATE_ORIGINS."
-            }
-            Cause::UnknownHost => "Check the spelling of the host name, and that it has a DNS record.",
-            Cause::NoConnection(_) => {
-                "Check the port, that the server is running, and that no firewall blocks it."
-            }
-            Cause::Certificate(_) => {
-                "Serve a current certificate for this host name, with its whole chain. For a private \
-                 certificate authority, point SSL_CERT_FILE at its root."
-            }
-            Cause::Tls => "Check that this port serves HTTPS, with TLS 1.2 or newer.",
+            Cause::Unreachable(error) => error.fix()?,
             Cause::OldTransport(_) => {
                 "Switch the server to the Streamable HTTP transport and enter that endpoint, usually /mcp \
                  in place of /sse."
@@ -127,7 +100,7 @@ impl Error {
                 "Declare all that the tool needs in its inputSchema; elicitation is not supported."
             }
             Cause::Http(error) => return error.fix(),
-            Cause::Unsendable | Cause::Broken | Cause::Timeout | Cause::Rpc(_) => return None,
+            Cause::Broken | Cause::Timeout | Cause::Rpc(_) => return None,
         };
         Some(fix.into())
     }
@@ -206,46 +179,20 @@ impl From<Cause> for Error {
     }
 }
 
-impl From<reqwest::Error> for Error {
-    /// Drops the library's own text, which quotes the URL and so any key in its query.
-    fn from(error: reqwest::Error) -> Self {
-        let cause = if let Some(refusal) = find::<Cause>(&error) {
-            refusal.clone()
-        } else if let Some(status) = error.status() {
-            Cause::Http(Box::new(HttpError { status, rpc: None, location: None, session_lost: false }))
-        } else if error.is_timeout() {
-            Cause::Timeout
-        } else if error.is_builder() {
-            Cause::Unsendable
-        } else if error.is_dns() {
-            Cause::UnknownHost
-        } else if !error.is_connect() {
-            Cause::Broken
-        } else if let Some(tls) = find::<rustls::Error>(&error) {
-            tls_cause(tls)
-        } else {
-            Cause::NoConnection(find::<io::Error>(&error).map_or(io::ErrorKind::Other, io::Error::kind))
-        };
-        Self { cause, left: !error.is_connect() && !error.is_builder() }
+impl From<webnav_outbound::Error> for Error {
+    fn from(error: webnav_outbound::Error) -> Self {
+        match error {
+            webnav_outbound::Error::Broken => Cause::Broken,
+            webnav_outbound::Error::Timeout => Cause::Timeout,
+            error => Cause::Unreachable(error),
+        }
+        .into()
     }
 }
 
-fn tls_cause(error: &rustls::Error) -> Cause {
-    use rustls::CertificateError::*;
-    let rustls::Error::InvalidCertificate(fault) = error else { return Cause::Tls };
-    Cause::Certificate(match fault {
-        Expired | ExpiredContext { .. } => "it has expired",
-        NotValidYet | NotValidYetContext { .. } => "its start date is in the future",
-        NotValidForName | NotValidForNameContext { .. } => "it is for another host name",
-        _ => "no trusted authority signed it",
-    })
-}
-
-fn find<'a, T: std::error::Error + 'static>(error: &'a (dyn std::error::Error + 'static)) -> Option<&'a T> {
-    // `io::Error::source` skips the error that it wraps.
-    std::iter::successors(Some(error), |error| match error.downcast_ref::<io::Error>() {
-        Some(io) => io.get_ref().map(|inner| inner as _),
-        None => error.source(),
-    })
-    .find_map(|error| error.downcast_ref())
+impl From<reqwest::Error> for Error {
+    fn from(error: reqwest::Error) -> Self {
+        let left = !error.is_connect() && !error.is_builder();
+        Self::from(webnav_outbound::Error::from(error)).with_left(left)
+    }
 }

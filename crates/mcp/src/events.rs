@@ -12,9 +12,9 @@ use http::{HeaderValue, Method};
 use reqwest::Response;
 use serde_json::{Value, json};
 use sse_stream::{Sse, SseByteStream};
+use webnav_outbound::Connection;
 
 use crate::error::{Cause, Error};
-use crate::guard::Connection;
 use crate::handshake::Session;
 use crate::limits::{Budget, until};
 use crate::message::{METHOD_NOT_FOUND, Message};

@@ -1,12 +1,11 @@
-//! An MCP client over Streamable HTTP, and the guard that every outbound request passes.
+//! An MCP client over Streamable HTTP. It knows nothing of shops.
 //!
-//! [`Outbound`] decides where a request may go. [`Client`] speaks to one MCP endpoint through it.
-//! Every [`Error`] says whether the tool may have run.
+//! [`Client`] speaks to one endpoint through the outbound guard. Every [`Error`] says whether the tool may
+//! have run.
 
 mod client;
 mod error;
 mod events;
-mod guard;
 mod handshake;
 mod limits;
 mod message;
@@ -17,7 +16,6 @@ mod transport;
 
 pub use client::{Call, Client, Discovery};
 pub use error::Error;
-pub use guard::{GuardPolicy, Outbound, Reserved, classify, machine_tls, read_up_to};
 pub use limits::{
     MAX_DISCOVERY_BYTES, MAX_NESTING, MAX_PAGES, MAX_REPLY_BYTES, MAX_REPLY_VALUES, MAX_SESSIONS, MAX_TOOLS,
 };

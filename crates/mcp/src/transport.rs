@@ -12,10 +12,10 @@ use reqwest::{Body, RequestBuilder, Response};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 use url::Url;
+use webnav_outbound::{Connection, Outbound};
 
 use crate::error::{Cause, Error, HttpError};
 use crate::events;
-use crate::guard::{Connection, Outbound};
 use crate::handshake::{PROTOCOL_VERSION, SESSION_ID, Session};
 use crate::limits::{Budget, until};
 use crate::message::{METHOD_NOT_FOUND, Message, Secrets};

@@ -1,61 +1,76 @@
-//! What every request shares.
+//! The parts of a running server, for the entrances' handlers. A feature is handed only those that it needs.
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
-use webnav_mcp::Outbound;
-use webnav_model::Model;
+use anyhow::Result;
+use webnav_outbound::Outbound;
 
-use crate::api::Limits;
-use crate::assistant::ModelLink;
-use crate::config::Config;
-use crate::conversation::{Lobby, Rooms};
-use crate::keys::Keys;
-use crate::operations::Operations;
+use crate::assistant::Assistant;
+use crate::base::{Config, Keys, RateLimits, Stopping};
+use crate::conversation::Conversations;
+use crate::db::{self, Db, Scrubber};
+use crate::help::Crawler;
+use crate::inbox::Webhooks;
+use crate::shop::Shops;
 use crate::site::Sites;
-use crate::store::Store;
 
 #[derive(Clone)]
-pub struct App(Arc<Shared>);
+pub struct App(Arc<Parts>);
 
-pub struct Shared {
+pub struct Parts {
     pub config: Config,
-    pub store: Store,
     pub keys: Keys,
+    pub limits: RateLimits,
+    pub stopping: Stopping,
     pub outbound: Outbound,
-    pub model: Option<ModelLink>,
+    pub db: Db,
+    pub scrubber: Scrubber,
     pub sites: Sites,
-    pub rooms: Rooms,
-    pub lobby: Lobby,
-    pub limits: Limits,
-    pub operations: Operations,
+    pub crawler: Crawler,
+    pub shops: Shops,
+    pub conversations: Conversations,
+    pub webhooks: Webhooks,
+    pub assistant: Arc<Assistant>,
 }
 
 impl std::ops::Deref for App {
-    type Target = Shared;
+    type Target = Parts;
 
-    fn deref(&self) -> &Shared {
+    fn deref(&self) -> &Parts {
         &self.0
     }
 }
 
 impl App {
     pub async fn open(config: Config) -> Result<Self> {
-        let model = config.model.as_deref().map(|spec| {
-            Model::new(spec, config.model_url.as_deref(), config.model_key.clone(), webnav_mcp::machine_tls())
-        });
-        let model = model.transpose().context("cannot use WEBNAV_MODEL")?.map(ModelLink::new);
-        let (store, keys) = Store::open(&config).await?;
-        Ok(Self(Arc::new(Shared {
+        let (db, keys) = db::open(&config).await?;
+        let outbound = Outbound::new(config.guard.clone());
+        let sites = Sites::new(db.clone(), keys.clone());
+        let (stopping, scrubber) = (Stopping::default(), Scrubber::new(db::location(&config)?));
+        Ok(Self(Arc::new(Parts {
+            assistant: Assistant::new(&config, db.clone())?.into(),
+            webhooks: Webhooks {
+                db: db.clone(),
+                sites: sites.clone(),
+                outbound: outbound.clone(),
+                public_url: config.public_url(),
+            },
+            conversations: Conversations::new(db.clone(), stopping.clone(), scrubber.clone()),
+            shops: Shops::new(
+                sites.clone(),
+                db.clone(),
+                keys.clone(),
+                outbound.clone(),
+                config.shop_timeouts,
+            ),
+            crawler: Crawler { db: db.clone(), sites: sites.clone(), outbound: outbound.clone() },
+            limits: RateLimits::new(&config),
+            sites,
+            scrubber,
+            db,
+            outbound,
+            stopping,
             keys,
-            store,
-            outbound: Outbound::new(config.guard.clone()),
-            model,
-            sites: Sites::default(),
-            rooms: Rooms::default(),
-            lobby: Lobby::default(),
-            limits: Limits::new(&config),
-            operations: Operations::default(),
             config,
         })))
     }

@@ -1,20 +1,43 @@
 //! The Webnav server. docs/architecture.md is its map.
+//!
+//! The modules stand in layers, and each imports only those listed after it. A test holds them to that.
 
-mod actions;
-pub mod admin;
-mod agent;
-mod api;
-mod app;
-mod assets;
-mod assistant;
+// Wiring: the only places that know every part.
 pub mod cli;
-mod clock;
-mod config;
-mod conversation;
-mod encoding;
-mod inbox;
-mod keys;
-mod operations;
+
 mod server;
+
+// The three entrances, and the state that their handlers share.
+pub mod admin;
+
+mod agent;
+
+mod api;
+
+mod app;
+
+// A message or a press goes to its feature.
+mod dispatch;
+
+mod assistant;
+
+mod checkout;
+
+mod inbox;
+
+// What the features stand on.
+mod conversation;
+
+mod shop;
+
+mod button;
+
+mod help;
+
 mod site;
-mod store;
+
+mod staff;
+
+mod db;
+
+mod base;

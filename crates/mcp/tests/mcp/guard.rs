@@ -1,14 +1,14 @@
 //! Only loopback servers are ever dialled here. Other addresses meet the classifier, or a request never sent.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 
 use http::{HeaderMap, Method};
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use rustls::RootCertStore;
 use url::Url;
-use webnav_mcp::Reserved::*;
-use webnav_mcp::{Client, Error, GuardPolicy, Outbound, classify};
+use webnav_mcp::{Client, Error};
+use webnav_outbound::{GuardPolicy, Outbound};
 
 use crate::mock::*;
 
@@ -31,67 +31,7 @@ pub fn on_loopback(policy: GuardPolicy) -> Outbound {
 }
 
 fn refusal(policy: GuardPolicy, url: &str) -> Option<Error> {
-    on_loopback(policy).request(Method::GET, &url.parse().unwrap()).err()
-}
-
-#[test]
-fn each_range_is_refused_to_its_edges_and_no_further() {
-    let table = [
-        (Some(Unspecified), "0.0.0.0 0.255.255.255 :: ::ffff:0.0.0.0"),
-        (Some(Loopback), "127.0.0.0 127.255.255.255 ::1 ::ffff:127.0.0.1 64:ff9b::7f00:1"),
-        (Some(Private), "10.0.0.0 10.255.255.255 172.16.0.0 172.31.255.255 192.168.0.0 192.168.255.255"),
-        (Some(Private), "fc00:: fdff:ffff::1 fd00:ec2::254 fec0::1 ::ffff:10.0.0.1 64:ff9b::a00:1"),
-        (Some(CarrierNat), "100.64.0.0 100.100.100.200 100.127.255.255"),
-        (Some(LinkLocal), "169.254.0.0 169.254.169.254 169.254.255.255 168.63.129.16 fe80::1 febf::1"),
-        (Some(Multicast), "224.0.0.0 239.255.255.255 ff02::1"),
-        (Some(Tunnel), "::127.0.0.1 ::8.8.8.8 2002:7f00:1:: 2002:808:808:: 2001:0:808:808::80ff:fffe"),
-        (
-            Some(Special),
-            "192.0.0.192 192.0.2.1 192.88.99.1 198.18.0.0 198.19.255.255 198.51.100.1 203.0.113.1",
-        ),
-        (Some(Special), "240.0.0.0 255.255.255.255 2001:db8::1 2001:2::1 3fff::1 100::1 64:ff9b:1::1"),
-        (Some(Special), "::ffff:0:7f00:1 1fff::1 4000::1"),
-        (None, "1.0.0.0 9.255.255.255 11.0.0.0 100.63.255.255 100.128.0.0 126.255.255.255 128.0.0.0"),
-        (None, "169.253.255.255 169.255.0.0 172.15.255.255 172.32.0.0 192.167.255.255 192.169.0.0"),
-        (None, "198.17.255.255 198.20.0.0 223.255.255.255 2001:200:: 2003:: 2606:4700::1"),
-        (None, "::ffff:8.8.8.8 64:ff9b::808:808"),
-    ];
-    for (expected, addresses) in table {
-        for address in addresses.split(' ') {
-            assert_eq!(classify(address.parse().unwrap()), expected, "{address}");
-        }
-    }
-}
-
-#[test]
-fn no_spelling_or_wrapping_changes_the_verdict_on_an_ipv4_address() {
-    let mut random = fastrand::Rng::with_seed(7);
-    let outbound = on_loopback(GuardPolicy::default());
-    let admitted =
-        |host: String| outbound.request(Method::GET, &format!("https://{host}/").parse().unwrap()).is_ok();
-    for _ in 0..3000 {
-        let first = random.choice([0, 10, 100, 127, 169, 172, 192, 198, random.clone().u8(..)]).unwrap();
-        let [a, b, c, d] = [first, random.u8(..), random.u8(..), random.u8(..)];
-        let address = Ipv4Addr::new(a, b, c, d);
-        let (bits, public) = (address.to_bits(), classify(address.into()).is_none());
-        assert!(!(public && (address.is_private() || address.is_loopback() || address.is_link_local())));
-        for host in [
-            format!("{address}"),
-            format!("{address}."),
-            format!("{bits}"),
-            format!("{bits:#x}"),
-            format!("0{a:o}.{b:#x}.{}", bits & 0xffff),
-            format!("shop.example@{address}"),
-            format!("[::ffff:{address}]"),
-            format!("[64:ff9b::{address}]"),
-        ] {
-            assert_eq!(admitted(host.clone()), public, "{host}");
-        }
-        let bits = u128::from(bits);
-        for tunnel in [bits, 0x2002 << 112 | bits << 80, 0x2001 << 112 | (bits ^ 0xffff_ffff)] {
-            assert!(classify(IpAddr::V6(Ipv6Addr::from_bits(tunnel))).is_some());
-        }
-    }
+    on_loopback(policy).request(Method::GET, &url.parse().unwrap()).err().map(Error::from)
 }
 
 #[test]

@@ -1,5 +1,6 @@
 use http::HeaderMap;
-use webnav_mcp::{Call, Client, GuardPolicy};
+use webnav_mcp::{Call, Client};
+use webnav_outbound::GuardPolicy;
 
 use crate::guard::on_loopback;
 use crate::mock::*;

@@ -10,7 +10,8 @@ use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWrite
 use tokio::net::TcpListener;
 use tokio_rustls::TlsAcceptor;
 use url::Url;
-use webnav_mcp::{Call, Client, Error, GuardPolicy, Outbound, Tool};
+use webnav_mcp::{Call, Client, Error, Tool};
+use webnav_outbound::{GuardPolicy, Outbound};
 
 pub const PATIENT: Duration = Duration::from_secs(120);
 /// For tests in which the answer never comes.

@@ -6,7 +6,8 @@ use rustls::pki_types::PrivatePkcs8KeyDer;
 use rustls::{RootCertStore, ServerConfig};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use url::Url;
-use webnav_mcp::{Client, GuardPolicy, Outbound};
+use webnav_mcp::Client;
+use webnav_outbound::{GuardPolicy, Outbound};
 
 use crate::guard::{ToLoopback, in_child, ran_as_child};
 use crate::mock::*;

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Notify;
-pub use webnav_mcp::machine_tls;
 use webnav_model::{Chunk, Error, Message, Model, Request, ToolCall, ToolSpec, Tools};
+pub use webnav_outbound::machine_tls;
 
 pub const KEY: &str = "sk-test-0123456789";
 pub const PROVIDERS: [&str; 4] = ["openai", "anthropic", "gemini", "ollama"];

@@ -11,7 +11,8 @@ use super::cookies;
 use super::parts::with_query;
 use super::problem::{Problem, Reply};
 use crate::app::App;
-use crate::clock;
+use crate::base::clock;
+use crate::staff;
 
 /// Every form sends its CSRF token first, so an upload is checked without being read.
 const TOKEN_WITHIN_BYTES: usize = 512;
@@ -56,7 +57,7 @@ pub async fn protect(request: Request, next: Next) -> Response {
 
 pub async fn require_merchant(State(app): State<App>, mut request: Request, next: Next) -> Reply {
     let session = match cookies::SESSION.read(request.headers()).map(|secret| Session::new(&app, &secret)) {
-        Some(session) if app.store.has_pass(&session.id, clock::now()).await? => session,
+        Some(session) if staff::has_pass(&app.db, &session.id, clock::now()).await? => session,
         _ => return Ok(to_sign_in(&request)),
     };
     if !request.method().is_safe() {

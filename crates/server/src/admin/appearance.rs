@@ -9,11 +9,11 @@ use serde_json::json;
 use webnav_cards::strings::{Lang, Replacements, Strings};
 
 use super::files;
-use super::form::Typed;
+use super::form::FormValues;
 use super::page::SitePage;
 use super::parts::{panel, sentence};
 use crate::api::site_profile;
-use crate::site::Record;
+use crate::site::Site;
 use crate::site::settings::Theme;
 
 /// The widget needs WebAssembly, which no other page of the dashboard is allowed.
@@ -23,7 +23,7 @@ const THEMES: [(&str, &str); 3] = [("auto", "Automatic"), ("light", "Light"), ("
 
 pub async fn show(page: SitePage) -> Response {
     let settings = &page.site.settings;
-    let mut stored = Typed::default()
+    let mut stored = FormValues::default()
         .with("name", &settings.name)
         .with("logo", &settings.logo)
         .with("accent", &settings.accent)
@@ -40,15 +40,15 @@ pub async fn show(page: SitePage) -> Response {
     draw(&page, &stored)
 }
 
-pub async fn save(page: SitePage, typed: Typed) -> Response {
-    match page.app.change_site(&page.site.id, |record| apply(&typed, record)).await {
+pub async fn save(page: SitePage, typed: FormValues) -> Response {
+    match page.app.sites.change(&page.site.id, |record| apply(&typed, record)).await {
         Ok(_) => page
             .done(&page.url("/appearance"), "Saved. The launcher on your pages follows within five minutes."),
         Err(cause) => draw(&page.refused(&cause), &typed),
     }
 }
 
-fn apply(typed: &Typed, record: &mut Record) -> Result<()> {
+fn apply(typed: &FormValues, record: &mut Site) -> Result<()> {
     let settings = &mut record.settings;
     settings.name = typed.get("name").to_owned();
     settings.logo = typed.get("logo").to_owned();
@@ -69,12 +69,12 @@ fn apply(typed: &Typed, record: &mut Record) -> Result<()> {
 }
 
 /// The language, key and text of each.
-fn replacements(typed: &Typed) -> impl Iterator<Item = (&str, &str, &str)> {
+fn replacements(typed: &FormValues) -> impl Iterator<Item = (&str, &str, &str)> {
     let places = typed.all("string_lang").zip(typed.all("string_key"));
     places.zip(typed.all("string_text")).map(|((lang, key), text)| (lang, key, text.trim()))
 }
 
-fn draw(page: &SitePage, typed: &Typed) -> Response {
+fn draw(page: &SitePage, typed: &FormValues) -> Response {
     let languages = Lang::ALL.map(|lang| (lang.tag(), lang.english_name()));
     let look = html! {
         div.columns {
@@ -115,7 +115,7 @@ fn draw(page: &SitePage, typed: &Typed) -> Response {
     page.render("Appearance", "The preview follows as you type. Shoppers see nothing until you save.", body)
 }
 
-fn wording(typed: &Typed, languages: &[(&str, &str)]) -> Markup {
+fn wording(typed: &FormValues, languages: &[(&str, &str)]) -> Markup {
     let none = Replacements::new();
     let english = Strings::new(Lang::En, &none);
     let languages = [&[("*", "Every language")], languages].concat();
@@ -162,10 +162,10 @@ pub async fn preview(page: SitePage) -> Response {
 }
 
 /// The profile that a widget would get if the form were saved, or why it could not be.
-pub async fn preview_profile(page: SitePage, typed: Typed) -> Response {
-    Json(match page.site.as_if(&page.app.outbound, |record| apply(&typed, record)) {
-        Ok(site) => {
-            json!({ "profile": site_profile(&page.app, &site, Lang::negotiate(typed.get("preview_lang"))) })
+pub async fn preview_profile(page: SitePage, typed: FormValues) -> Response {
+    Json(match page.app.shops.preview_with(&page.shop, |record| apply(&typed, record)) {
+        Ok(shop) => {
+            json!({ "profile": site_profile(&page.app, &shop, Lang::negotiate(typed.get("preview_lang"))) })
         }
         Err(cause) => json!({ "problem": sentence(&format!("{cause:#}")) }),
     })

@@ -4,28 +4,29 @@ use anyhow::{Context, Result};
 use maud::html;
 use unicode_normalization::UnicodeNormalization;
 
-use super::form::Typed;
+use super::form::FormValues;
 use super::page::SitePage;
 use super::parts::{grouped, panel};
 use super::problem::Reply;
-use crate::clock;
-use crate::site::Record;
+use crate::assistant::token_use;
+use crate::base::clock;
+use crate::site::Site;
 
 pub async fn show(page: SitePage) -> Reply {
     let settings = &page.site.settings;
-    let stored = Typed::default()
+    let stored = FormValues::default()
         .with("instructions", &settings.instructions)
         .with("daily_tokens", grouped(settings.daily_tokens.into()));
     draw(page, &stored).await
 }
 
-pub async fn save(page: SitePage, typed: Typed) -> Reply {
-    let change = |record: &mut Record| {
+pub async fn save(page: SitePage, typed: FormValues) -> Reply {
+    let change = |record: &mut Site| {
         record.settings.instructions = typed.get("instructions").to_owned();
         record.settings.daily_tokens = budget(typed.get("daily_tokens"))?;
         Ok(())
     };
-    match page.app.change_site(&page.site.id, change).await {
+    match page.app.sites.change(&page.site.id, change).await {
         Ok(_) => Ok(page.done(&page.url("/assistant"), "Saved. It applies from the next message.")),
         Err(cause) => draw(page.refused(&cause), &typed).await,
     }
@@ -41,8 +42,8 @@ fn budget(typed: &str) -> Result<u32> {
     })
 }
 
-async fn draw(page: SitePage, typed: &Typed) -> Reply {
-    let used = page.app.store.tokens_today(&page.site.id, clock::now()).await?;
+async fn draw(page: SitePage, typed: &FormValues) -> Reply {
+    let used = token_use::today(&page.app.db, &page.site.id, clock::now()).await?;
     let allowed = page.site.settings.daily_tokens;
     let instructions = html! {
         (typed.input("instructions", "Instructions").rows(9)
@@ -60,7 +61,7 @@ async fn draw(page: SitePage, typed: &Typed) -> Reply {
         }
     };
     let body = html! {
-        @if page.app.model.is_none() {
+        @if !page.app.assistant.has_model() {
             p.notice.info {
                 "No model is set, so shoppers get buttons, forms and search. These settings apply once the server starts with "
                 code { "WEBNAV_MODEL" } "."

@@ -5,20 +5,19 @@ use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use http::header;
 
-use crate::store::Store;
-use crate::store::call_log::{Cursor, Filter};
-use crate::store::calls::Call;
+use crate::db::{Cursor, Db};
+use crate::shop::call_log::{self, Call, Filter};
 
 const BATCH: i64 = 500;
 /// Excel reads UTF-8 only after a byte order mark.
 const HEADINGS: &str = "\u{feff}time,tool,write,outcome,error_code,order_id,duration_ms,asked_by,conversation,arguments,notes\r\n";
 
-pub fn download(store: Store, filter: Filter) -> Response {
-    let batches = stream::try_unfold((store, filter), async |(store, mut filter)| {
-        let calls = store.calls(&filter, BATCH).await?;
+pub fn download(db: Db, filter: Filter) -> Response {
+    let batches = stream::try_unfold((db, filter), async |(db, mut filter)| {
+        let calls = call_log::find(&db, &filter, BATCH).await?;
         let Some(last) = calls.last() else { return anyhow::Ok(None) };
         filter.before = Cursor { at: last.at, id: last.id.clone() };
-        Ok(Some((calls.iter().map(line).collect(), (store, filter))))
+        Ok(Some((calls.iter().map(line).collect(), (db, filter))))
     });
     // An error breaks the connection, so a browser never takes half a file for the whole.
     let batches = batches.inspect_err(|error| tracing::error!("cannot export the call log: {error:#}"));

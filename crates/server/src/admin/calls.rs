@@ -6,14 +6,13 @@ use jiff::tz::Offset;
 use maud::{Markup, html};
 use unicode_normalization::UnicodeNormalization;
 
-use super::form::Typed;
+use super::form::FormValues;
 use super::page::SitePage;
 use super::parts::{counted, empty, grouped, time, with_query};
 use super::problem::Reply;
 use super::{call_export, paging};
-use crate::clock::{self, DAY, Millis};
-use crate::store::call_log::{Filter, Kind};
-use crate::store::calls::{Asker, Call, Outcome};
+use crate::base::clock::{self, DAY, Millis};
+use crate::shop::call_log::{self, Asker, Call, Filter, Kind, Outcome};
 
 const FILTERS: [&str; 7] = ["show", "tool", "order", "code", "conversation", "from", "to"];
 const KINDS: [(&str, &str); 7] = [
@@ -27,7 +26,7 @@ const KINDS: [(&str, &str); 7] = [
 ];
 const UNKNOWN_NOTICE_DAYS: i64 = 7;
 
-fn filter(page: &SitePage, query: &Typed) -> Result<Filter> {
+fn filter(page: &SitePage, query: &FormValues) -> Result<Filter> {
     let day = |name| -> Result<Option<Millis>> {
         let start = |typed: &str| -> Result<Millis> {
             Ok(Offset::UTC.to_timestamp(typed.parse::<Date>()?.into())?.as_millisecond())
@@ -57,17 +56,17 @@ fn filter(page: &SitePage, query: &Typed) -> Result<Filter> {
     })
 }
 
-pub async fn export(page: SitePage, query: Typed) -> Reply {
+pub async fn export(page: SitePage, query: FormValues) -> Reply {
     match filter(&page, &query) {
-        Ok(filter) => Ok(call_export::download(page.app.store.clone(), filter)),
+        Ok(filter) => Ok(call_export::download(page.app.db.clone(), filter)),
         Err(_) => list(page, query).await,
     }
 }
 
-pub async fn list(page: SitePage, query: Typed) -> Reply {
+pub async fn list(page: SitePage, query: FormValues) -> Reply {
     let (page, mut calls) = match filter(&page, &query) {
         Ok(filter) => {
-            let calls = page.app.store.calls(&filter, paging::FETCHED).await?;
+            let calls = call_log::find(&page.app.db, &filter, paging::FETCHED).await?;
             (page, calls)
         }
         Err(cause) => (page.refused(&cause), Vec::new()),
@@ -90,7 +89,8 @@ pub async fn list(page: SitePage, query: Typed) -> Reply {
 
 pub async fn unknown_notice(page: &SitePage) -> Result<Markup> {
     let count =
-        page.app.store.count_unknown_writes(&page.site.id, clock::now() - UNKNOWN_NOTICE_DAYS * DAY).await?;
+        call_log::count_unknown_writes(&page.app.db, &page.site.id, clock::now() - UNKNOWN_NOTICE_DAYS * DAY)
+            .await?;
     Ok(html! {
         @if count > 0 {
             p.notice.warning {
@@ -101,7 +101,7 @@ pub async fn unknown_notice(page: &SitePage) -> Result<Markup> {
     })
 }
 
-fn filters(page: &SitePage, query: &Typed, kept: &[(&str, &str)], is_filtered: bool) -> Markup {
+fn filters(page: &SitePage, query: &FormValues, kept: &[(&str, &str)], is_filtered: bool) -> Markup {
     let offered = page.site.settings.actions.tools.keys().map(String::as_str);
     let mut tools: Vec<_> = offered.chain([query.get("tool"), ""]).map(|name| (name, name)).collect();
     tools.sort_unstable();

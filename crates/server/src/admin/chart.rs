@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::parts::grouped;
-use crate::clock::DAY;
+use crate::base::clock::DAY;
 
 const HEIGHT: i64 = 100;
 const STEP: usize = 10;

@@ -8,22 +8,22 @@ use webnav_cards::strings::Lang;
 use webnav_protocol::Entry;
 
 use super::calls::outcome_badge;
-use super::form::Typed;
+use super::form::FormValues;
 use super::page::SitePage;
 use super::paging;
 use super::parts::{empty, panel, time, with_query};
 use super::problem::{Problem, Reply};
 use super::transcript::transcript;
-use crate::clock::Millis;
-use crate::store::call_log::{Filter, Kind};
-use crate::store::conversations::Channel;
+use crate::base::clock::Millis;
+use crate::conversation::{Channel, entries, history};
+use crate::shop::call_log::{self, Filter, Kind};
 
 const OPENING_CHARS: usize = 120;
 const CALLS_SHOWN: i64 = 12;
 
-pub async fn list(page: SitePage, query: Typed) -> Reply {
+pub async fn list(page: SitePage, query: FormValues) -> Reply {
     let (url, before) = (page.url("/conversations"), paging::cursor(&query, Millis::MAX));
-    let mut history = page.app.store.history(&page.site.id, &before, paging::FETCHED).await?;
+    let mut history = history::list(&page.app.db, &page.site.id, &before, paging::FETCHED).await?;
     let pages = paging::links(&mut history, |summary| (summary.started_at, &summary.id), &url, &query, &[]);
     let body = html! {
         section.panel aria-label="Conversations" {
@@ -65,15 +65,16 @@ fn opening(entry: &Entry) -> String {
 }
 
 pub async fn show(page: SitePage, Path((_, id)): Path<(String, String)>) -> Reply {
-    let (store, site) = (&page.app.store, &page.site);
-    let conversation = store.conversation(&site.id, &id).await?.ok_or(Problem::not_found("conversation"))?;
-    let entries = store.entries_after(&id, 0).await?;
+    let (db, site) = (&page.app.db, &page.site);
+    let conversation =
+        page.app.conversations.find(&site.id, &id).await?.ok_or(Problem::not_found("conversation"))?;
+    let entries = entries::after(db, &id, 0).await?;
     let (tool, error_code, order_id, since) = Default::default();
     let (site_id, conversation_id, before) =
-        (site.id.clone(), id.clone(), paging::cursor(&Typed::default(), Millis::MAX));
+        (site.id.clone(), id.clone(), paging::cursor(&FormValues::default(), Millis::MAX));
     let filter =
         Filter { site_id, kind: Kind::Any, tool, error_code, order_id, conversation_id, since, before };
-    let calls = store.calls(&filter, CALLS_SHOWN).await?;
+    let calls = call_log::find(db, &filter, CALLS_SHOWN).await?;
     let tool_calls = html! {
         @for call in &calls {
             div.row { div { code { (call.tool) } p.hint { (time(call.at)) } } (outcome_badge(call.outcome)) }
@@ -106,11 +107,10 @@ pub async fn show(page: SitePage, Path((_, id)): Path<(String, String)>) -> Repl
 }
 
 pub async fn delete(page: SitePage, path: Path<(String, String)>) -> Reply {
-    let (store, id) = (&page.app.store, &path.1);
-    if store.conversation(&page.site.id, id).await?.is_some() && !store.forget_conversation(id).await? {
+    let (conversations, id) = (&page.app.conversations, &path.1);
+    if conversations.find(&page.site.id, id).await?.is_some() && !conversations.forget(id).await? {
         let cause = anyhow!("the assistant is answering in this conversation: try again in a moment");
         return show(page.refused(&cause), path).await;
     }
-    page.app.operations.deletions.note();
     Ok(page.done(&page.url("/conversations"), "Conversation deleted."))
 }

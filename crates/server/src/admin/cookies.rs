@@ -4,8 +4,8 @@ use cookie::time::Duration;
 use cookie::{Cookie, SameSite};
 use http::{HeaderMap, HeaderName, header};
 
-use crate::clock::{DAY, MINUTE, Millis};
-use crate::config::Config;
+use crate::base::Config;
+use crate::base::clock::{DAY, MINUTE, Millis};
 
 pub struct Kind {
     name: &'static str,

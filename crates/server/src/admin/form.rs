@@ -1,6 +1,6 @@
 //! What a form sent, and the controls that show it again.
 //!
-//! A page draws its form from a [`Typed`]: one made of the stored values at first, and the one that was
+//! A page draws its form from a [`FormValues`]: one made of the stored values at first, and the one that was
 //! posted after a refusal, so that nothing has to be typed twice.
 
 use axum::Form;
@@ -11,9 +11,9 @@ use super::problem::Problem;
 
 /// The fields of a posted form or, on a GET, of the query.
 #[derive(Clone, Default)]
-pub struct Typed(Vec<(String, String)>);
+pub struct FormValues(Vec<(String, String)>);
 
-impl<S: Send + Sync> FromRequest<S> for Typed {
+impl<S: Send + Sync> FromRequest<S> for FormValues {
     type Rejection = Problem;
 
     async fn from_request(request: Request, state: &S) -> Result<Self, Problem> {
@@ -25,7 +25,7 @@ impl<S: Send + Sync> FromRequest<S> for Typed {
     }
 }
 
-impl Typed {
+impl FormValues {
     pub fn with(mut self, name: &str, value: impl ToString) -> Self {
         self.0.push((name.to_owned(), value.to_string()));
         self

@@ -5,12 +5,12 @@ use axum::response::Response;
 use maud::html;
 use webnav_search::MAX_FILE_BYTES;
 
-use super::form::Typed;
+use super::form::FormValues;
 use super::page::SitePage;
 use super::problem::{Problem, Reply};
-use crate::keys::random_id;
-use crate::site::help_pages::{self, page_id};
-use crate::store::help::{HelpPage, Source};
+use crate::base::random_id;
+use crate::help::written::{self, page_id};
+use crate::help::{HelpPage, Source, pages};
 
 /// A form can take three bytes for each byte of text.
 pub const FORM_LIMIT: DefaultBodyLimit = DefaultBodyLimit::max(4 * MAX_FILE_BYTES);
@@ -18,19 +18,21 @@ pub const FORM_LIMIT: DefaultBodyLimit = DefaultBodyLimit::max(4 * MAX_FILE_BYTE
 const EXAMPLE: &str = "## How long does shipping take?\n\nTwo to four working days.";
 
 async fn stored(page: &SitePage, id: &str) -> Result<HelpPage, Problem> {
-    let pages = page.app.store.help_pages(&page.site.id).await?;
+    let pages = pages::list(&page.app.db, &page.site.id).await?;
     pages.into_iter().find(|help| help.id == id).ok_or(Problem::not_found("help page"))
 }
 
 /// Without an id, a new page, which may start from a `title`.
-pub async fn show(page: SitePage, query: Typed) -> Reply {
+pub async fn show(page: SitePage, query: FormValues) -> Reply {
     if query.get("id").is_empty() {
         // The id is chosen now, so that a form sent twice makes one page.
-        let typed = Typed::default().with("id", page_id(&[&random_id()])).with("title", query.get("title"));
+        let typed =
+            FormValues::default().with("id", page_id(&[&random_id()])).with("title", query.get("title"));
         return Ok(editor(&page, &typed, "Write a help page", ""));
     }
     let HelpPage { id, source, url, title, markdown } = stored(&page, query.get("id")).await?;
-    let typed = Typed::default().with("id", id).with("title", title).with("url", url).with("text", markdown);
+    let typed =
+        FormValues::default().with("id", id).with("title", title).with("url", url).with("text", markdown);
     let lead = match source {
         Source::Crawled => "This page was crawled. Once you save it, it is yours and crawls leave it alone.",
         _ => "",
@@ -38,7 +40,7 @@ pub async fn show(page: SitePage, query: Typed) -> Reply {
     Ok(editor(&page, &typed, "Edit a help page", lead))
 }
 
-fn editor(page: &SitePage, typed: &Typed, title: &str, lead: &str) -> Response {
+fn editor(page: &SitePage, typed: &FormValues, title: &str, lead: &str) -> Response {
     let form = html! {
         form.panel method="post" action=(page.url("/help/page")) {
             (page.csrf())
@@ -56,15 +58,14 @@ fn editor(page: &SitePage, typed: &Typed, title: &str, lead: &str) -> Response {
     page.render(title, lead, form)
 }
 
-pub async fn save(page: SitePage, typed: Typed) -> Reply {
+pub async fn save(page: SitePage, typed: FormValues) -> Reply {
     let id = typed.get("id");
     if id.len() != page_id(&[]).len() || !id.bytes().all(|letter| letter.is_ascii_hexdigit()) {
         return Err(Problem::not_found("help page"));
     }
     let saved = async {
-        let help =
-            help_pages::written(id.to_owned(), typed.get("title"), typed.get("url"), typed.get("text"))?;
-        help_pages::save(&page.app, &page.site, &[help]).await
+        let help = written::page(id.to_owned(), typed.get("title"), typed.get("url"), typed.get("text"))?;
+        written::save(&page.app.db, &page.site, &[help]).await
     };
     Ok(match saved.await {
         Ok(()) => page.done(&page.url("/help"), &format!("Saved “{}”.", typed.get("title"))),
@@ -72,8 +73,8 @@ pub async fn save(page: SitePage, typed: Typed) -> Reply {
     })
 }
 
-pub async fn delete(page: SitePage, typed: Typed) -> Reply {
+pub async fn delete(page: SitePage, typed: FormValues) -> Reply {
     let help = stored(&page, typed.get("id")).await?;
-    page.app.store.remove_help_page(&page.site.id, &help.id).await?;
+    pages::remove(&page.app.db, &page.site.id, &help.id).await?;
     Ok(page.done(&page.url("/help"), &format!("Deleted “{}”.", help.title)))
 }

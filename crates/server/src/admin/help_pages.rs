@@ -9,14 +9,13 @@ use multer::{Constraints, Multipart, SizeLimit};
 use super::page::SitePage;
 use super::parts::{empty, panel, time, with_query};
 use super::problem::Reply;
-use crate::clock;
-use crate::site::crawling;
-use crate::site::help_pages::{self, MAX_WRITTEN_BYTES};
-use crate::store::crawls::Crawl;
-use crate::store::help::{HelpPage, Source};
+use crate::base::clock;
+use crate::help::crawls::{self, Crawl};
+use crate::help::written::{self, MAX_WRITTEN_BYTES};
+use crate::help::{HelpPage, Source, crawling, pages};
 
 pub async fn show(page: SitePage) -> Reply {
-    let crawl = page.app.store.crawl(&page.site.id).await?;
+    let crawl = crawls::latest(&page.app.db, &page.site.id).await?;
     let is_running = crawl.as_ref().is_some_and(|crawl| crawl.is_running(clock::now()));
     let own = html! {
         form method="post" action=(page.url("/help")) enctype="multipart/form-data" {
@@ -38,12 +37,12 @@ pub async fn show(page: SitePage) -> Reply {
 }
 
 pub async fn progress(page: SitePage) -> Reply {
-    let crawl = page.app.store.crawl(&page.site.id).await?;
+    let crawl = crawls::latest(&page.app.db, &page.site.id).await?;
     Ok(crawl_and_list(&page, crawl).await?.into_response())
 }
 
 async fn crawl_and_list(page: &SitePage, crawl: Option<Crawl>) -> Result<Markup> {
-    let pages = page.app.store.help_pages(&page.site.id).await?;
+    let pages = pages::list(&page.app.db, &page.site.id).await?;
     let lead =
         format!("Reads {} as a search engine would, and again once a day.", page.site.origins.join(", "));
     Ok(html! {
@@ -53,7 +52,7 @@ async fn crawl_and_list(page: &SitePage, crawl: Option<Crawl>) -> Result<Markup>
                 (empty("No help pages yet", "Until there are some, the assistant says that it does not know."))
             } @else {
                 table.table {
-                    thead { tr { th { "Page" } th { "Answers link to" } th { "Source" } th { span.unseen { "Actions" } } } }
+                    thead { tr { th { "Page" } th { "Answers link to" } th { "Source" } th { span.unseen { "McpSettings" } } } }
                     tbody { @for help in &pages { (row(page, help)) } }
                 }
             }
@@ -108,7 +107,7 @@ fn row(page: &SitePage, help: &HelpPage) -> Markup {
 }
 
 pub async fn upload(page: SitePage, request: Request) -> Reply {
-    let added = async { help_pages::add_files(&page.app, &page.site, read_files(request).await?).await };
+    let added = async { written::add_files(&page.app.db, &page.site, read_files(request).await?).await };
     match added.await {
         Ok(outcomes) => Ok(page.done(&page.url("/help"), &outcomes.join(" "))),
         Err(cause) => show(page.refused(&cause.context("nothing was added"))).await,
@@ -125,7 +124,7 @@ async fn read_files(request: Request) -> Result<Vec<HelpPage>> {
     while let Some(field) = fields.next_field().await.with_context(cut_off)? {
         if let Some(name) = field.file_name().filter(|name| !name.is_empty()).map(str::to_owned) {
             let bytes = field.bytes().await.with_context(cut_off)?;
-            pages.push(tokio::task::spawn_blocking(move || help_pages::from_file(&name, &bytes, "")).await??);
+            pages.push(tokio::task::spawn_blocking(move || written::from_file(&name, &bytes, "")).await??);
         }
     }
     ensure!(!pages.is_empty(), "choose a file first");
@@ -133,15 +132,15 @@ async fn read_files(request: Request) -> Result<Vec<HelpPage>> {
 }
 
 pub async fn crawl(page: SitePage) -> Reply {
-    let Some(crawl) = crawling::claim(&page.app, &page.site.id, false).await? else {
+    let Some(crawl) = page.app.crawler.claim(&page.site.id, false).await? else {
         return Ok(page.done(&page.url("/help"), "The site is being crawled already."));
     };
     let (app, site) = (page.app.clone(), page.site.clone());
-    tokio::spawn(async move { crawling::run_logged(&app, &site, crawl).await });
+    tokio::spawn(async move { app.crawler.run_logged(&site, crawl).await });
     Ok(page.done(&page.url("/help"), "The crawl has started. You can leave this page."))
 }
 
 pub async fn forget_crawl(page: SitePage) -> Reply {
-    page.app.store.forget_crawl(&page.site.id).await?;
+    crawls::forget(&page.app.db, &page.site.id).await?;
     Ok(page.done(&page.url("/help"), "The crawled pages are deleted, and the site is no longer crawled."))
 }

@@ -9,15 +9,18 @@ use maud::{Markup, html};
 use super::actions::new_tools_notice;
 use super::calls::unknown_notice;
 use super::chart::chart;
-use super::form::Typed;
+use super::form::FormValues;
 use super::layout::icon;
 use super::page::SitePage;
 use super::paging;
 use super::parts::{counted, empty, panel};
 use super::problem::Reply;
-use crate::clock::{self, DAY, Millis};
+use crate::assistant::unanswered;
+use crate::base::clock::{self, DAY, Millis};
+use crate::conversation::activity::{self, Counts};
+use crate::conversation::history;
+use crate::help::pages;
 use crate::site::settings::Settings;
-use crate::store::activity::Counts;
 
 const PERIODS: [i64; 3] = [7, 30, 90];
 const QUESTIONS_READ: i64 = 500;
@@ -25,21 +28,21 @@ const QUESTIONS_SHOWN: usize = 10;
 /// A site that has had this many conversations is running as its merchant wants it.
 const SETTLED_IN: i64 = 20;
 
-pub async fn show(page: SitePage, query: Typed) -> Reply {
-    let (store, site, today) = (&page.app.store, &page.site, clock::now() / DAY);
+pub async fn show(page: SitePage, query: FormValues) -> Reply {
+    let (db, site, today) = (&page.app.db, &page.site, clock::now() / DAY);
     let days = query.get("days").parse().ok().filter(|days| PERIODS.contains(days)).unwrap_or(30);
     let first_day = today + 1 - days;
-    let activity = store.activity(&site.id, first_day).await?;
+    let activity = activity::by_day(db, &site.id, first_day).await?;
     let plot = |title, tone, link, count: fn(&Counts) -> i64| {
         let values: Vec<_> = (first_day..=today).map(|day| activity.get(&day).map_or(0, count)).collect();
         chart(title, tone, &page.url(link), first_day, &values)
     };
     let tokens_today = activity.get(&today).map_or(0, |counts| counts.tokens);
-    let questions = store.unanswered(&site.id, first_day * DAY, QUESTIONS_READ).await?;
+    let questions = unanswered::latest(db, &site.id, first_day * DAY, QUESTIONS_READ).await?;
     let body = html! {
         (unknown_notice(&page).await?)
         (new_tools_notice(&page, site))
-        @if page.app.model.is_some() && tokens_today >= site.settings.daily_tokens.into() {
+        @if page.app.assistant.has_model() && tokens_today >= site.settings.daily_tokens.into() {
             p.notice.warning {
                 a href=(page.url("/assistant")) { "Today's token budget is spent." }
                 " Shoppers get buttons and search until midnight UTC."
@@ -66,9 +69,9 @@ pub async fn show(page: SitePage, query: Typed) -> Reply {
 }
 
 async fn next_steps(page: &SitePage) -> Result<Markup> {
-    let (store, site, usual) = (&page.app.store, &page.site, Settings::default());
-    let newest = paging::cursor(&Typed::default(), Millis::MAX);
-    let conversations = store.history(&site.id, &newest, SETTLED_IN).await?.len() as i64;
+    let (db, site, usual) = (&page.app.db, &page.site, Settings::default());
+    let newest = paging::cursor(&FormValues::default(), Millis::MAX);
+    let conversations = history::list(db, &site.id, &newest, SETTLED_IN).await?.len() as i64;
     let settings = &site.settings;
     let steps = [
         (
@@ -79,14 +82,14 @@ async fn next_steps(page: &SitePage) -> Result<Markup> {
             "Get the tag",
         ),
         (
-            site.tools.enabled().next().is_some(),
+            page.shop.tools.enabled().next().is_some(),
             "Connect your MCP server",
             "Shoppers can then browse, order and track parcels.",
             "/actions",
             "Connect",
         ),
         (
-            store.has_help_pages(&site.id).await?,
+            pages::any(db, &site.id).await?,
             "Add help pages",
             "Questions on delivery and returns are answered from them.",
             "/help",

@@ -14,6 +14,8 @@ use super::access::Session;
 use super::problem::Problem;
 use super::{cookies, layout, parts};
 use crate::app::App;
+use crate::inbox::threads;
+use crate::shop::Shop;
 use crate::site::Site;
 
 /// A cookie holds 4 KB.
@@ -36,6 +38,7 @@ pub struct Page {
 pub struct SitePage {
     page: Page,
     pub site: Arc<Site>,
+    pub shop: Arc<Shop>,
 }
 
 impl FromRequestParts<App> for Page {
@@ -67,8 +70,12 @@ impl FromRequestParts<App> for SitePage {
         let path =
             RawPathParams::from_request_parts(parts, app).await.map_err(|_| Problem::not_found("page"))?;
         let (_, id) = path.iter().find(|(name, _)| *name == "site").context("this route names no site")?;
-        let site = app.site(id).await?.ok_or(Problem::not_found("site"))?;
-        Ok(Self { page: Page { unread: app.store.count_unread(id).await?, ..page }, site })
+        let site = app.sites.get(id).await?.ok_or(Problem::not_found("site"))?;
+        Ok(Self {
+            page: Page { unread: threads::count_unread(&app.db, id).await?, ..page },
+            shop: app.shops.of(&site)?,
+            site,
+        })
     }
 }
 

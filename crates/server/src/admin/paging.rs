@@ -2,17 +2,17 @@
 
 use maud::{Markup, html};
 
-use super::form::Typed;
+use super::form::FormValues;
 use super::parts::with_query;
-use crate::clock::Millis;
-use crate::store::call_log::Cursor;
+use crate::base::clock::Millis;
+use crate::db::Cursor;
 
 const ROWS: usize = 50;
 /// One more than is shown, to learn whether there is another page.
 pub const FETCHED: i64 = ROWS as i64 + 1;
 
 /// Where the query says to go on, or else everything before `end`.
-pub fn cursor(query: &Typed, end: Millis) -> Cursor {
+pub fn cursor(query: &FormValues, end: Millis) -> Cursor {
     let given = query.get("before").split_once('.').and_then(|(at, id)| Some((at.parse().ok()?, id)));
     let (at, id) = given.filter(|(at, _)| *at < end).unwrap_or((end, ""));
     Cursor { at, id: id.to_owned() }
@@ -23,7 +23,7 @@ pub fn links<T>(
     rows: &mut Vec<T>,
     place: impl Fn(&T) -> (Millis, &str),
     path: &str,
-    query: &Typed,
+    query: &FormValues,
     kept: &[(&str, &str)],
 ) -> Markup {
     let older = (rows.len() > ROWS).then(|| place(&rows[ROWS - 1])).map(|(at, id)| format!("{at}.{id}"));

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use url::form_urlencoded;
 
-use crate::clock::Millis;
+use crate::base::clock::Millis;
 
 /// A titled box, with `lead` as the sentence under its title.
 pub fn panel(title: &str, lead: &str, body: Markup) -> Markup {

@@ -4,16 +4,16 @@ use anyhow::Context;
 use axum::response::Response;
 use maud::html;
 
-use super::form::Typed;
+use super::form::FormValues;
 use super::page::SitePage;
 use super::parts::panel;
-use crate::site::Record;
+use crate::site::Site;
 
 pub async fn show(page: SitePage) -> Response {
-    render(&page, &Typed::default().with("retention_days", page.site.settings.retention_days))
+    render(&page, &FormValues::default().with("retention_days", page.site.settings.retention_days))
 }
 
-fn render(page: &SitePage, typed: &Typed) -> Response {
+fn render(page: &SitePage, typed: &FormValues) -> Response {
     let form = html! {
         form method="post" action=(page.url("/privacy")) {
             (page.csrf())
@@ -34,13 +34,13 @@ fn render(page: &SitePage, typed: &Typed) -> Response {
     page.render("Privacy", "What shoppers write is kept for a limited time.", body)
 }
 
-pub async fn save(page: SitePage, typed: Typed) -> Response {
-    let change = |record: &mut Record| {
+pub async fn save(page: SitePage, typed: FormValues) -> Response {
+    let change = |record: &mut Site| {
         let days = typed.get("retention_days").parse().ok();
         record.settings.retention_days = days.context("the days must be a whole number, such as 90")?;
         Ok(())
     };
-    match page.app.change_site(&page.site.id, change).await {
+    match page.app.sites.change(&page.site.id, change).await {
         Ok(_) => page.done(&page.url("/privacy"), "Retention saved."),
         Err(cause) => render(&page.refused(&cause), &typed),
     }

@@ -12,14 +12,14 @@ use tokio::sync::Semaphore;
 use unicode_normalization::UnicodeNormalization;
 
 use super::access::Session;
-use super::form::Typed;
+use super::form::FormValues;
 use super::page::Page;
 use super::problem::{Problem, Reply};
 use super::{cookies, layout};
-use crate::api::ClientAddress;
 use crate::app::App;
-use crate::clock::{self, DAY, MINUTE, Millis};
-use crate::keys::{random_bytes, random_id};
+use crate::base::clock::{self, DAY, MINUTE, Millis};
+use crate::base::{ClientAddress, random_bytes, random_id};
+use crate::staff;
 
 const PASSWORD_CHARS: std::ops::RangeInclusive<usize> = 10..=1000;
 const ATTEMPT_WINDOW: Millis = 5 * MINUTE;
@@ -32,7 +32,7 @@ static HASHING: Semaphore = Semaphore::const_new(1);
 /// A link that lets whoever opens it within a day choose the password, once.
 pub async fn password_link(app: &App) -> Result<String> {
     let secret = random_id();
-    app.store.add_password_link(&link_id(app, &secret), clock::now() + DAY).await?;
+    staff::add_password_link(&app.db, &link_id(app, &secret), clock::now() + DAY).await?;
     Ok(format!("{}/admin/set-up/{secret}", app.config.public_url()))
 }
 
@@ -49,7 +49,7 @@ pub async fn set_up(
     State(app): State<App>,
     Path(link): Path<String>,
     headers: HeaderMap,
-    typed: Typed,
+    typed: FormValues,
 ) -> Reply {
     check_link(&app, &link).await?;
     let password = password(&typed);
@@ -61,14 +61,18 @@ pub async fn set_up(
     let hash =
         with_argon2(move |argon2| argon2.hash_password_with_salt(password.as_bytes(), &random_bytes::<16>()));
     let hash = hash.await?.map_err(|error| anyhow!("cannot hash the password: {error}"))?.to_string();
-    if !app.store.set_password(&link_id(&app, &link), &hash, clock::now()).await? {
+    if !staff::set_password(&app.db, &link_id(&app, &link), &hash, clock::now()).await? {
         return Err(spent_link());
     }
     enter(&app, &headers, &hash, "/admin").await
 }
 
 async fn check_link(app: &App, link: &str) -> Result<(), Problem> {
-    if app.store.has_pass(&link_id(app, link), clock::now()).await? { Ok(()) } else { Err(spent_link()) }
+    if staff::has_pass(&app.db, &link_id(app, link), clock::now()).await? {
+        Ok(())
+    } else {
+        Err(spent_link())
+    }
 }
 
 fn spent_link() -> Problem {
@@ -84,14 +88,14 @@ fn set_up_page(status: StatusCode, refusal: Option<&str>) -> Response {
         @if let Some(refusal) = refusal { p.notice.bad role="alert" { (refusal) } }
         form method="post" {
             (account())
-            (Typed::default().input("password", "Password").password("new-password").hint(&hint).required())
+            (FormValues::default().input("password", "Password").password("new-password").hint(&hint).required())
             button.primary { "Save and continue" }
         }
     };
     (status, layout::alone("Choose a password", body)).into_response()
 }
 
-pub async fn show(State(app): State<App>, typed: Typed) -> Reply {
+pub async fn show(State(app): State<App>, typed: FormValues) -> Reply {
     stored_hash(&app).await?;
     Ok(sign_in_page(&typed, StatusCode::OK, None))
 }
@@ -100,11 +104,11 @@ pub async fn sign_in(
     State(app): State<App>,
     address: ClientAddress,
     headers: HeaderMap,
-    typed: Typed,
+    typed: FormValues,
 ) -> Reply {
     let hash = stored_hash(&app).await?;
     let limits = attempt_limits(&app, &hash, address, &headers);
-    if !app.store.admit_sign_in(&limits, clock::now(), ATTEMPT_WINDOW).await? {
+    if !staff::admit_sign_in(&app.db, &limits, clock::now(), ATTEMPT_WINDOW).await? {
         let cause = format!("Too many wrong passwords. Try again in {} minutes.", ATTEMPT_WINDOW / MINUTE);
         return Ok(sign_in_page(&typed, StatusCode::TOO_MANY_REQUESTS, Some(&cause)));
     }
@@ -115,7 +119,7 @@ pub async fn sign_in(
         tracing::warn!(?address, "a wrong dashboard password");
         return Ok(sign_in_page(&typed, StatusCode::UNPROCESSABLE_ENTITY, Some("That is not the password.")));
     }
-    app.store.forgive_sign_in(&limits).await?;
+    staff::forgive_sign_in(&app.db, &limits).await?;
     let next = typed.get("next");
     let is_ours = next.starts_with("/admin/") && next.bytes().all(|byte| byte.is_ascii_graphic());
     enter(&app, &headers, &hash, if is_ours { next } else { "/admin" }).await
@@ -124,7 +128,7 @@ pub async fn sign_in(
 async fn stored_hash(app: &App) -> Result<String, Problem> {
     let detail = "Open the set-up link that the server printed when it started. For a new one, run \
                   “webnav admin reset-password” on the server.";
-    app.store.password_hash().await?.ok_or(Problem::new(StatusCode::FORBIDDEN, "Not set up yet", detail))
+    staff::password_hash(&app.db).await?.ok_or(Problem::new(StatusCode::FORBIDDEN, "Not set up yet", detail))
 }
 
 /// A browser that has signed in before counts alone, so no stranger's guesses can keep it out.
@@ -145,7 +149,7 @@ fn browser_mark(app: &App, hash: &str, id: &str) -> String {
     format!("{id}.{}", app.keys.hash("browser", &[hash, id]))
 }
 
-fn sign_in_page(typed: &Typed, status: StatusCode, refusal: Option<&str>) -> Response {
+fn sign_in_page(typed: &FormValues, status: StatusCode, refusal: Option<&str>) -> Response {
     let body = html! {
         @if let Some(refusal) = refusal { p.notice.bad role="alert" { (refusal) } }
         form method="post" action="/admin/sign-in" {
@@ -166,10 +170,14 @@ fn account() -> Markup {
 
 async fn enter(app: &App, headers: &HeaderMap, hash: &str, next: &str) -> Reply {
     let (secret, now, secure) = (random_id(), clock::now(), cookies::is_secure(headers, &app.config));
-    if !app
-        .store
-        .add_session(&Session::new(app, &secret).id, hash, now, now + cookies::SESSION.lifetime)
-        .await?
+    if !staff::add_session(
+        &app.db,
+        &Session::new(app, &secret).id,
+        hash,
+        now,
+        now + cookies::SESSION.lifetime,
+    )
+    .await?
     {
         return Ok(Redirect::to("/admin/sign-in").into_response());
     }
@@ -179,12 +187,12 @@ async fn enter(app: &App, headers: &HeaderMap, hash: &str, next: &str) -> Reply 
 }
 
 pub async fn sign_out(page: Page) -> Reply {
-    page.app.store.end_session(&page.session.id).await?;
+    staff::end_session(&page.app.db, &page.session.id).await?;
     Ok(([cookies::SESSION.set("", page.is_secure)], Redirect::to("/admin/sign-in")).into_response())
 }
 
 /// Keyboards spell the same characters in different ways.
-fn password(typed: &Typed) -> String {
+fn password(typed: &FormValues) -> String {
     typed.get("password").chars().take(4 * PASSWORD_CHARS.end()).nfkc().collect()
 }
 

@@ -4,11 +4,11 @@ use anyhow::anyhow;
 use axum::response::{IntoResponse, Redirect, Response};
 use maud::html;
 
-use super::form::Typed;
+use super::form::FormValues;
 use super::page::{Page, SitePage, site_url};
 use super::parts::{panel, snippet};
 use super::problem::Reply;
-use crate::site::{Record, origin};
+use crate::site::{Site, origin};
 
 const IDENTITY_SNIPPET: &str = r#"// On every page, and whenever the token changes:
 const identify = () => WebnavWidget.setUserToken(token, { userId: user.id });
@@ -18,7 +18,7 @@ window.WebnavWidget ? identify() : addEventListener("webnav:ready", identify);
 WebnavWidget.setUserToken(null);"#;
 
 pub async fn home(page: Page) -> Reply {
-    let url = match page.app.all_sites().await?.as_slice() {
+    let url = match page.app.sites.all().await?.as_slice() {
         [only] => site_url(only, "/overview"),
         _ => "/admin/sites".to_owned(),
     };
@@ -26,11 +26,11 @@ pub async fn home(page: Page) -> Reply {
 }
 
 pub async fn list(page: Page) -> Reply {
-    list_page(page, &Typed::default()).await
+    list_page(page, &FormValues::default()).await
 }
 
-async fn list_page(page: Page, typed: &Typed) -> Reply {
-    let sites = page.app.all_sites().await?;
+async fn list_page(page: Page, typed: &FormValues) -> Reply {
+    let sites = page.app.sites.all().await?;
     let form = html! {
         form method="post" action="/admin/sites" {
             (page.csrf())
@@ -62,13 +62,13 @@ async fn list_page(page: Page, typed: &Typed) -> Reply {
     Ok(page.render("Sites", "Each has its own look, tools, help pages and conversations.", body))
 }
 
-pub async fn add(page: Page, typed: Typed) -> Reply {
-    let set_up = |record: &mut Record| {
+pub async fn add(page: Page, typed: FormValues) -> Reply {
+    let set_up = |record: &mut Site| {
         record.origins = vec![typed.get("address").to_owned()];
         record.settings.name = typed.get("name").to_owned();
         Ok(())
     };
-    match page.app.add_site(set_up).await {
+    match page.app.sites.add(set_up).await {
         Ok(site) => Ok(page.done(&site_url(&site, "/install"), &format!("Added {}.", site.origins[0]))),
         Err(cause) => list_page(page.refused(&cause), &typed).await,
     }
@@ -78,11 +78,11 @@ pub async fn install(page: SitePage) -> Response {
     install_page(&page, &stored(&page))
 }
 
-fn stored(page: &SitePage) -> Typed {
-    Typed::default().with("origins", page.site.origins.join("\n"))
+fn stored(page: &SitePage) -> FormValues {
+    FormValues::default().with("origins", page.site.origins.join("\n"))
 }
 
-fn install_page(page: &SitePage, typed: &Typed) -> Response {
+fn install_page(page: &SitePage, typed: &FormValues) -> Response {
     let (site, config) = (&page.site, &page.app.config);
     let tag = html! {
         (snippet("the script tag", &site.script_tag(config)))
@@ -126,13 +126,13 @@ fn install_page(page: &SitePage, typed: &Typed) -> Response {
     page.render("Install", "One script tag puts the assistant on your shop.", body)
 }
 
-pub async fn save_origins(page: SitePage, typed: Typed) -> Response {
-    let change = |record: &mut Record| {
+pub async fn save_origins(page: SitePage, typed: FormValues) -> Response {
+    let change = |record: &mut Site| {
         let addresses = typed.get("origins").split(|c: char| c == ',' || c.is_whitespace());
         record.origins = addresses.filter(|address| !address.is_empty()).map(str::to_owned).collect();
         Ok(())
     };
-    match page.app.change_site(&page.site.id, change).await {
+    match page.app.sites.change(&page.site.id, change).await {
         Ok(site) if site.origins[0] == page.site.origins[0] => {
             page.done(&page.url("/install"), "Addresses saved.")
         }
@@ -143,13 +143,14 @@ pub async fn save_origins(page: SitePage, typed: Typed) -> Response {
     }
 }
 
-pub async fn remove(page: SitePage, typed: Typed) -> Reply {
+pub async fn remove(page: SitePage, typed: FormValues) -> Reply {
     let (own, confirmation) = (&page.site.origins[0], typed.get("confirmation"));
     if !origin::origin(confirmation).is_ok_and(|typed| origin::host(&typed) == origin::host(own)) {
         let cause = anyhow!("the site was not removed: type {} to confirm", origin::host(own));
         let typed = stored(&page).with("confirmation", confirmation);
         return Ok(install_page(&page.refused(&cause), &typed));
     }
-    page.app.remove_site(&page.site.id).await?;
+    page.app.sites.remove(&page.site.id).await?;
+    page.app.scrubber.note_deletion();
     Ok(page.done("/admin/sites", &format!("Removed {own}.")))
 }

@@ -6,7 +6,7 @@ use webnav_protocol::{Button, Card, Entry, Field, InputKind, Mark, Product, Spea
 use crate::site::Site;
 
 pub fn transcript(site: &Site, entries: &[Entry]) -> Markup {
-    let shop = Shop(&site.origins[0]);
+    let origin = Origin(&site.origins[0]);
     let mut shown: Vec<_> =
         entries.iter().filter(|entry| !entry.text.is_empty() || entry.card.is_some()).collect();
     shown.sort_by_key(|entry| entry.id);
@@ -21,8 +21,8 @@ pub fn transcript(site: &Site, entries: &[Entry]) -> Markup {
                 };
                 li class=(class) {
                     span.speaker { (speaker) }
-                    @if !entry.text.is_empty() { div.bubble dir="auto" { (shop.text(&entry.text)) } }
-                    @if let Some(card) = &entry.card { (shop.card(card)) }
+                    @if !entry.text.is_empty() { div.bubble dir="auto" { (origin.text(&entry.text)) } }
+                    @if let Some(card) = &entry.card { (origin.card(card)) }
                 }
             }
         }
@@ -30,9 +30,9 @@ pub fn transcript(site: &Site, entries: &[Entry]) -> Markup {
 }
 
 /// The origin that a `/path` belongs to.
-struct Shop<'a>(&'a str);
+struct Origin<'a>(&'a str);
 
-impl Shop<'_> {
+impl Origin<'_> {
     fn url(&self, address: &str) -> String {
         if address.starts_with('/') { format!("{}{address}", self.0) } else { address.to_owned() }
     }
@@ -63,7 +63,25 @@ impl Shop<'_> {
     }
 
     fn card(&self, card: &Card) -> Markup {
-        let tone = match card.tone {
+        // Naming every part makes a new one fail to compile here until it is drawn.
+        let Card {
+            tone,
+            title,
+            badge,
+            subtitle,
+            lines,
+            total,
+            fields: rows,
+            timeline,
+            products,
+            options,
+            submit,
+            inputs,
+            cautions,
+            buttons,
+            form_key: _,
+        } = card;
+        let tone = match tone {
             Tone::Plain | Tone::Muted => "",
             Tone::Login | Tone::Confirm => "info",
             Tone::Success => "good",
@@ -72,31 +90,31 @@ impl Shop<'_> {
         };
         html! {
             div class={ "card " (tone) } dir="auto" {
-                @if !card.title.is_empty() || !card.badge.is_empty() {
+                @if !title.is_empty() || !badge.is_empty() {
                     div.row {
-                        strong { (card.title) }
-                        @if !card.badge.is_empty() { span class={ "badge " (tone) } { (card.badge) } }
+                        strong { (title) }
+                        @if !badge.is_empty() { span class={ "badge " (tone) } { (badge) } }
                     }
                 }
-                (muted(&card.subtitle))
-                @for line in &card.lines {
+                (muted(subtitle))
+                @for line in lines {
                     div.row {
                         (self.image(&line.image))
                         div.grow { (line.name) " × " (line.quantity) (muted(&line.detail)) }
                         span { (line.amount) }
                     }
                 }
-                @if let Some(total) = &card.total { div.row.total { span { (total.label) } strong { (total.value) } } }
-                (fields(&card.fields))
-                @if !card.timeline.is_empty() {
-                    ol.timeline { @for step in &card.timeline { li { (step.title) (muted(&step.detail)) (muted(&step.time)) } } }
+                @if let Some(total) = total { div.row.total { span { (total.label) } strong { (total.value) } } }
+                (fields(rows))
+                @if !timeline.is_empty() {
+                    ol.timeline { @for step in timeline { li { (step.title) (muted(&step.detail)) (muted(&step.time)) } } }
                 }
-                @if !card.products.is_empty() {
-                    ul.products tabindex="0" aria-label="Products" { @for product in &card.products { (self.product(product)) } }
+                @if !products.is_empty() {
+                    ul.products tabindex="0" aria-label="Products" { @for product in products { (self.product(product)) } }
                 }
-                @for choice in &card.options { div.choice { (choice.label) (muted(&choice.hint)) } }
-                @if !card.options.is_empty() { span.pill { (card.submit.label) } }
-                @for input in &card.inputs {
+                @for choice in options { div.choice { (choice.label) (muted(&choice.hint)) } }
+                @if !options.is_empty() { span.pill { (submit.label) } }
+                @for input in inputs {
                     @match input.kind {
                         InputKind::Hidden => {}
                         InputKind::Heading => strong { (input.label) },
@@ -107,8 +125,8 @@ impl Shop<'_> {
                         },
                     }
                 }
-                @for caution in &card.cautions { p.notice.warning { (caution) } }
-                @if !card.buttons.is_empty() { div.buttons { @for button in &card.buttons { (self.button(button)) } } }
+                @for caution in cautions { p.notice.warning { (caution) } }
+                @if !buttons.is_empty() { div.buttons { @for button in buttons { (self.button(button)) } } }
             }
         }
     }

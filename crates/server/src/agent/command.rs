@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use webnav_search::fold;
 
-use crate::keys::random_bytes;
+use crate::base::random_bytes;
 
 /// Without the letters and digits that look alike.
 const CODE_LETTERS: &[u8; 32] = b"ABCDEFGHJKLMNPQRSTUVWXYZ23456789";

@@ -9,14 +9,14 @@ use bytes::Bytes;
 use http::StatusCode;
 use webnav_muretai::{Answer, Knock, REPLAY_WINDOW_SECONDS, Refusal};
 
+use super::admissions::{self, Admission, Lane};
+use super::correspondents::{self, Standing};
 use super::routes::Entrance;
-use super::settings::DmPolicy;
-use super::visitor::Visitor;
-use super::{quarantine, seconds, talk};
+use super::sender::Sender;
+use super::{delegations, quarantine, seconds, turn};
 use crate::app::App;
-use crate::clock::{self, Millis, SECOND};
-use crate::store::agents::Standing;
-use crate::store::door::{Admission, Lane};
+use crate::base::clock::{self, Millis, SECOND};
+use crate::site::agent_settings::DmPolicy;
 
 /// A DID costs nothing, so the limits cover the whole site. Strangers have their own, so that they cannot
 /// shut approved agents out.
@@ -32,7 +32,7 @@ pub(super) async fn knock(
     body: Result<Bytes, BytesRejection>,
 ) -> Response {
     let checked = match body {
-        Ok(body) => Knock::check(&body, site.hosted.identity.did(), &door_url, seconds()),
+        Ok(body) => Knock::check(&body, site.identity().did(), &door_url, seconds()),
         Err(unread) if unread.status() == StatusCode::PAYLOAD_TOO_LARGE => Err(Refusal::body_too_large()),
         Err(unread) => return unread.into_response(),
     };
@@ -41,7 +41,7 @@ pub(super) async fn knock(
         Err(refusal) => return refuse(refusal),
     };
     let internal_error = knock.internal_error();
-    match admit(Visitor::new(app, site, knock)).await {
+    match admit(Sender::new(app, site, knock)).await {
         Ok(Ok(answer)) => Json(answer.body).into_response(),
         Ok(Err(refusal)) => refuse(refusal),
         Err(error) => {
@@ -56,17 +56,17 @@ fn refuse(refusal: Refusal) -> Response {
         .into_response()
 }
 
-async fn admit(visitor: Visitor) -> Result<Result<Answer, Refusal>> {
-    let Visitor { app, site, knock, did, .. } = &visitor;
+async fn admit(sender: Sender) -> Result<Result<Answer, Refusal>> {
+    let Sender { app, site, knock, did, .. } = &sender;
     let (message, delegation) = (&knock.message, knock.message.delegation());
     // Whoever has stolen a key can still show the old record that names it.
     if let Some(shown) = &delegation
-        && app.store.delegation(&site.id, did).await?.is_some_and(|known| known.outranks(shown))
+        && delegations::latest(&app.db, &site.id, did).await?.is_some_and(|known| known.outranks(shown))
         && message.signer() != Some(message.from)
     {
         return Ok(Err(knock.key_replaced()));
     }
-    let standing = app.store.standing(&site.id, did).await?;
+    let standing = correspondents::standing(&app.db, &site.id, did).await?;
     let lane = match standing {
         _ if !app.config.rate_limits => UNLIMITED,
         Some(Standing::Approved) => APPROVED,
@@ -74,17 +74,17 @@ async fn admit(visitor: Visitor) -> Result<Result<Answer, Refusal>> {
     };
     // With the sender in the key, nobody can use up the ids of a client that counts from one.
     let key = app.keys.hash("agent message", &[&site.id, did, &knock.message.message_id]);
-    match app.store.admit_message(&site.id, &key, &lane, clock::now(), REMEMBER_FOR).await? {
+    match admissions::admit(&app.db, &site.id, &key, &lane, clock::now(), REMEMBER_FOR).await? {
         Admission::Replayed => return Ok(Err(knock.replayed())),
         Admission::OverRate => return Ok(Err(knock.rate_limited())),
         Admission::Admitted => {}
     }
     if let Some(delegation) = &delegation {
-        app.store.note_delegation(&site.id, did, delegation).await?;
+        delegations::note(&app.db, &site.id, did, delegation).await?;
     }
     Ok(Ok(match (standing, site.settings.agents.dm_policy) {
-        (Some(Standing::Blocked), _) => visitor.answer("The shop does not accept messages from your DID."),
-        (None, DmPolicy::Quarantine) => quarantine::hold(&visitor).await?,
-        (Some(Standing::Approved), _) | (None, DmPolicy::Open) => talk::answer(visitor).await?,
+        (Some(Standing::Blocked), _) => sender.answer("The shop does not accept messages from your DID."),
+        (None, DmPolicy::Quarantine) => quarantine::hold(&sender).await?,
+        (Some(Standing::Approved), _) | (None, DmPolicy::Open) => turn::answer(sender).await?,
     }))
 }

@@ -4,13 +4,13 @@ use anyhow::Result;
 use serde_json::Value;
 use webnav_muretai::{CARD_PATH, Did, check_grant};
 
-use super::settings::Node;
-use super::{hosted, seconds};
+use super::{card_checks, hosted, seconds};
 use crate::app::App;
 use crate::site::Site;
+use crate::site::agent_settings::Node;
 
 pub fn did(site: &Site) -> Did {
-    site.settings.agents.node.as_ref().map_or(*site.hosted.identity.did(), |node| node.did)
+    site.settings.agents.node.as_ref().map_or(*site.identity().did(), |node| node.did)
 }
 
 /// The grant while it lasts, and then the card.
@@ -30,7 +30,7 @@ pub(super) async fn envelope(app: &App, site: &Site, origin: &str) -> Result<Opt
     if !agents.handoff {
         return Ok(None);
     }
-    let check = app.store.card_check(&site.id, origin, &did).await?;
+    let check = card_checks::find(&app.db, &site.id, origin, &did).await?;
     let on_shop = check.filter(|check| check.problem.is_empty()).map(|_| format!("{origin}{CARD_PATH}"));
     let (connect, card_url) = match &agents.node {
         Some(node) => {

@@ -1,34 +1,25 @@
-//! The identity that we host for a site: its key, its addresses and its cards.
+//! The identity that we host for a site: its addresses and its cards.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
 
 use bytes::Bytes;
-use webnav_muretai::{CARD_RESIGN_SECONDS, Identity, card, signed_card};
+use webnav_muretai::{CARD_RESIGN_SECONDS, card, signed_card};
 
-use crate::config::Config;
-use crate::site::{Record, Site};
+use crate::base::Config;
+use crate::site::Site;
 
 /// The door's path on a shop that proxies it.
 pub const SHOP_DOOR_PATH: &str = "/agent";
 
-pub struct Hosted {
-    pub identity: Identity,
-    /// By the door that they name.
-    cards: Mutex<HashMap<String, Cards>>,
-}
+/// A site's signed cards, by the door that they name.
+pub(super) type SignedCards = Mutex<HashMap<String, Cards>>;
 
 #[derive(Clone)]
 pub(super) struct Cards {
     pub plain: Bytes,
     pub signed: Bytes,
     signed_at: i64,
-}
-
-impl Hosted {
-    pub fn new(record: &Record) -> Self {
-        Self { identity: Identity::from_seed(record.secrets.identity), cards: Mutex::default() }
-    }
 }
 
 /// The door on this server. Its card answers under it.
@@ -48,17 +39,17 @@ pub(super) fn shop_door(site: &Site, via: &str) -> Option<String> {
     site.origins.contains(&origin).then(|| origin + SHOP_DOOR_PATH)
 }
 
-pub(super) fn cards(site: &Site, door_url: &str, now: i64) -> Cards {
-    let Hosted { identity, cards } = &site.hosted;
-    let mut cards = cards.lock().unwrap();
+pub(super) fn cards(kept: &SignedCards, site: &Site, door_url: &str, now: i64) -> Cards {
+    let mut cards = kept.lock().unwrap();
     let is_fresh = |cards: &&Cards| cards.signed_at.abs_diff(now) < CARD_RESIGN_SECONDS;
     if let Some(fresh) = cards.get(door_url).filter(is_fresh) {
         return fresh.clone();
     }
+    let identity = site.identity();
     let description = format!("The assistant of the online shop {}.", site.name());
     let card = card(identity.did(), site.name(), &description, door_url);
     let plain = card.to_string().into();
-    let signed = signed_card(identity, card, now).expect("a card holds no number").to_string().into();
+    let signed = signed_card(&identity, card, now).expect("a card holds no number").to_string().into();
     let fresh = Cards { plain, signed, signed_at: now };
     cards.insert(door_url.to_owned(), fresh.clone());
     fresh

@@ -11,12 +11,13 @@ use serde_json::{Value, json};
 use webnav_protocol::AgentTool;
 
 use super::{handoff, seconds};
-use crate::actions::code;
-use crate::actions::gate::{self, Caller, Verdict};
-use crate::api::{Body, ClientAddress, Cost, Refused, registered_site, user_token};
+use crate::api::{Body, Refused, registered_site, user_token};
 use crate::app::App;
-use crate::site::{Site, Tool, origin};
-use crate::store::calls::Asker;
+use crate::base::{ClientAddress, Cost};
+use crate::shop::call_log::Asker;
+use crate::shop::gate::{self, Verdict};
+use crate::shop::{Caller, Shop, Tool, code};
+use crate::site::origin;
 
 const HANDOFF_TOOL: &str = "contact_on_muretai";
 
@@ -34,9 +35,9 @@ pub fn may_offer(tool: &Tool) -> bool {
     !tool.ruling.needs_confirmation() && tool.name() != HANDOFF_TOOL
 }
 
-fn offered(site: &Site) -> impl Iterator<Item = &Arc<Tool>> {
-    let chosen = &site.settings.agents.page_tools;
-    site.tools.enabled().filter(|tool| may_offer(tool) && chosen.contains(tool.name()))
+fn offered(shop: &Shop) -> impl Iterator<Item = &Arc<Tool>> {
+    let chosen = &shop.site.settings.agents.page_tools;
+    shop.tools.enabled().filter(|tool| may_offer(tool) && chosen.contains(tool.name()))
 }
 
 pub async fn tools(
@@ -54,7 +55,8 @@ pub async fn tools(
             .to_owned(),
         input_schema: json!({ "type": "object", "properties": {} }).to_string(),
     });
-    let reads = offered(&site).map(|tool| AgentTool {
+    let shop = app.shops.of(&site)?;
+    let reads = offered(&shop).map(|tool| AgentTool {
         name: tool.name().to_owned(),
         // Browsers refuse a tool without one.
         description: match tool.spec.description.trim() {
@@ -103,22 +105,24 @@ async fn run(
     } else {
         app.limits.admit_guest_agent(&site.id)?;
     }
-    let site = app.with_tools(site).await?;
+    let shop = app.shops.with_tools(&site).await?;
     let (name, arguments) =
         (request.tool, if request.arguments.is_null() { json!({}) } else { request.arguments });
     // In its own task, so that the call is still logged when the page goes away.
     let answered = tokio::spawn(async move {
-        if offered(&site).any(|tool| tool.name() == name)
-            && let Verdict::Answered(answer) = gate::request(&app, &site, &caller, &name, arguments).await
+        if offered(&shop).any(|tool| tool.name() == name)
+            && let Verdict::Answered(answer) = gate::request(&shop, &caller, &name, arguments).await
         {
             return *answer;
         }
         let cause = "no tool of that name is offered to agents in the page".to_owned();
-        gate::refuse(&app, &site, &caller, &name, &json!({}), code::NO_SUCH_TOOL, cause).await
+        gate::refuse(&shop, &caller, &name, &json!({}), code::NO_SUCH_TOOL, cause).await
     });
     let answer = answered.await.map_err(anyhow::Error::from)?;
     let mut told = answer.to_json();
-    if let Some(card) = answer.card.as_ref().filter(|_| answer.result.display.is_some()) {
+    if answer.result.display.is_some()
+        && let Some(card) = &answer.card
+    {
         told["card"] = webnav_cards::plain_text(card).into();
     }
     Ok(result(told))

@@ -5,9 +5,9 @@ use webnav_model::Message;
 use webnav_muretai::Answer;
 use webnav_protocol::{Entry, MAX_MESSAGE_CHARS, Speaker};
 
-use super::visitor::{BUSY, Visitor};
-use super::wording;
-use crate::conversation::{Turn, paragraph};
+use super::sender::{BUSY, Sender};
+use super::{correspondents, text_reply};
+use crate::conversation::paragraph;
 use crate::inbox;
 
 pub const MAX_STRANGERS: usize = 200;
@@ -20,35 +20,36 @@ const ENOUGH_HELD: &str = "Your earlier messages are still held until the shop a
 const FULL: &str =
     "The shop has too many messages waiting for approval, so yours was not kept. Write again later.";
 
-pub(super) async fn hold(visitor: &Visitor) -> Result<Answer> {
-    let Visitor { app, site, .. } = visitor;
-    let text = visitor.text();
+pub(super) async fn hold(sender: &Sender) -> Result<Answer> {
+    let Sender { app, site, .. } = sender;
+    let text = sender.text();
     if text.is_empty() || text.chars().count() > MAX_MESSAGE_CHARS {
-        return Ok(visitor.answer(&wording::wrong_length()));
+        return Ok(sender.answer(&text_reply::wrong_length()));
     }
-    while let Some((conversation, mut correspondent)) = visitor.when_idle().await? {
+    while let Some((conversation, mut correspondent)) = sender.when_idle().await? {
         let is_first = correspondent.held == 0;
-        if is_first && app.store.held_conversations(&site.id).await?.len() >= MAX_STRANGERS {
-            return Ok(visitor.answer(FULL));
+        if is_first && correspondents::held_conversations(&app.db, &site.id).await?.len() >= MAX_STRANGERS {
+            return Ok(sender.answer(FULL));
         }
-        let mut replies = visitor.undelivered(&correspondent).await?;
+        let mut replies = sender.undelivered(&correspondent).await?;
         replies.retain(|entry| entry.speaker == Speaker::Person);
         correspondent.held = if replies.is_empty() { correspondent.held + 1 } else { 1 };
         if correspondent.held > MAX_MESSAGES_EACH {
-            return Ok(visitor.answer(ENOUGH_HELD));
+            return Ok(sender.answer(ENOUGH_HELD));
         }
-        let mut turn = Turn::outside(app, site, conversation);
+        let mut draft = app.conversations.draft(site, conversation);
         let entry = Entry { speaker: Speaker::Shopper, text: paragraph(text), ..Entry::default() };
-        turn.add(entry, &[Message::User(text.to_owned())]);
-        inbox::file_from_agent(&mut turn, &visitor.did, text, is_first).await?;
-        correspondent.delivered = turn.conversation.revision;
-        turn.also(correspondent.put(&visitor.conversation_id, &site.id));
-        if turn.commit().await? {
-            let mut reply = wording::Reply::new(site);
+        draft.add(entry, &[Message::User(text.to_owned())]);
+        inbox::file_from_agent(&mut draft, &sender.did, text, is_first).await?;
+        correspondent.delivered = draft.conversation().revision;
+        draft.queue_write(correspondent.put(&sender.conversation_id, &site.id));
+        if draft.commit().await? {
+            let shop = app.shops.of(site)?;
+            let mut reply = text_reply::Reply::new(&shop);
             replies.into_iter().for_each(|entry| reply.entry(entry));
             reply.say(HELD);
-            return Ok(visitor.answer(&reply.text()));
+            return Ok(sender.answer(&reply.text()));
         }
     }
-    Ok(visitor.answer(BUSY))
+    Ok(sender.answer(BUSY))
 }

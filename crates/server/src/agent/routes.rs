@@ -1,4 +1,4 @@
-//! Where a hosted site's cards and door answer.
+//! Where agents are answered: the page's tools, and a hosted site's cards and door.
 
 use std::sync::Arc;
 
@@ -13,14 +13,15 @@ use serde::Deserialize;
 use webnav_muretai::{CARD_ALIAS_PATH, CARD_PATH, MAX_BODY_BYTES, SIGNED_CARD_PATH};
 
 use super::door::knock;
-use super::hosted::{self, Cards};
-use super::seconds;
-use crate::api::{Refused, allow_any_origin};
+use super::hosted::{self, Cards, SignedCards};
+use super::{page, seconds};
+use crate::api::{self, Refused};
 use crate::app::App;
-use crate::site::Site;
+use crate::site::{PerSite, Site};
 
 pub fn routes() -> Router<App> {
-    let mut router = Router::new();
+    let (mut router, signed_cards) = (Router::new(), Arc::new(PerSite::default()));
+    let card = |pick| card(signed_cards.clone(), pick);
     for door in ["/agent/{site}", "/agent/{site}/via/{via}"] {
         router = router
             .route(door, allowing("POST, OPTIONS", post(knock)))
@@ -28,9 +29,13 @@ pub fn routes() -> Router<App> {
             .route(&format!("{door}{CARD_ALIAS_PATH}"), card(|cards| cards.plain))
             .route(&format!("{door}{SIGNED_CARD_PATH}"), card(|cards| cards.signed));
     }
+    let in_the_page = Router::new()
+        .route("/v1/agent/tools", get(page::tools))
+        .route("/v1/agent/call", post(page::call).options(api::preflight));
     router
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
-        .layer(axum::middleware::map_response(allow_any_origin))
+        .layer(axum::middleware::map_response(api::allow_any_origin))
+        .merge(api::for_any_page(in_the_page))
 }
 
 /// A site whose identity we host, and the address that the visitor knows its door by.
@@ -50,7 +55,7 @@ impl FromRequestParts<App> for Entrance {
         }
         let not_found = || (StatusCode::NOT_FOUND, "No site answers agents here.").into_response();
         let Path(named) = Path::<Named>::from_request_parts(parts, app).await.map_err(|_| not_found())?;
-        let site = app.site(&named.site).await.map_err(|error| Refused::from(error).into_response())?;
+        let site = app.sites.get(&named.site).await.map_err(|error| Refused::from(error).into_response())?;
         let site = site.filter(|site| site.settings.agents.is_hosted()).ok_or_else(not_found)?;
         let door_url = match named.via {
             Some(via) => hosted::shop_door(&site, &via).ok_or_else(not_found)?,
@@ -60,11 +65,12 @@ impl FromRequestParts<App> for Entrance {
     }
 }
 
-fn card(pick: fn(Cards) -> Bytes) -> MethodRouter<App> {
-    let serve = async move |Entrance { site, door_url }| {
+fn card(signed_cards: Arc<PerSite<SignedCards>>, pick: fn(Cards) -> Bytes) -> MethodRouter<App> {
+    let serve = move |Entrance { site, door_url }| async move {
         // A cache could otherwise pair an old card with a new signature.
         let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-cache")];
-        (headers, pick(hosted::cards(&site, &door_url, seconds())))
+        let kept = signed_cards.get_or_make(&site, |_| Ok(SignedCards::default()))?;
+        Ok::<_, Refused>((headers, pick(hosted::cards(&kept, &site, &door_url, seconds()))))
     };
     allowing("GET, HEAD, OPTIONS", get(serve))
 }

@@ -1,7 +1,6 @@
 //! `/v1/chat`, `/v1/stop` and `/v1/forget`.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::Json;
 use axum::extract::State;
@@ -9,21 +8,18 @@ use axum::response::{IntoResponse, Response};
 use http::{HeaderMap, HeaderValue};
 use secrecy::SecretString;
 use serde_json::{Value, json};
-use tokio::time::Instant;
 use webnav_cards::strings::Lang;
 use webnav_protocol::{ChatRequest, MAX_MESSAGE_CHARS};
 
-use super::body::{Body, registered_site};
-use super::client_address::ClientAddress;
-use super::limits::Cost;
-use super::refusal::Refused;
-use crate::actions::gate::{self, Caller};
+use super::{Body, Refused, registered_site};
 use crate::app::App;
-use crate::conversation::{self, Follower, Request, Started, Visit};
-use crate::keys::random_id;
+use crate::base::{ClientAddress, Cost, random_id};
+use crate::button::ButtonCommand;
+use crate::conversation::{Channel, Conversation, Follower, Visit};
+use crate::dispatch::{self, Request, RequestId, Started};
+use crate::shop::call_log::Asker;
+use crate::shop::{Caller, redacted};
 use crate::site::Site;
-use crate::store::calls::Asker;
-use crate::store::conversations::{Channel, Conversation};
 
 const MAX_TOKEN_BYTES: usize = 8 * 1024;
 const MAX_CONTEXT_BYTES: usize = 4 * 1024;
@@ -61,9 +57,7 @@ async fn follow(
     let request = read_request(&body)?;
     let cost = match request {
         None => Cost::Look,
-        Some(Request::Message(_) | Request::Choice { action: conversation::Action::Retry, .. }) => {
-            Cost::Message
-        }
+        Some(Request::Message(_) | Request::Choice { command: ButtonCommand::Retry, .. }) => Cost::Message,
         Some(Request::Choice { .. }) => Cost::Choice,
     };
     app.limits.admit_address(address, cost)?;
@@ -73,7 +67,7 @@ async fn follow(
         id => app.keys.hash("first message", &[&site.id, id]),
     });
     let id = conversation_id(app, new_secret.as_ref().unwrap_or(&body.conversation));
-    let conversation = match app.store.conversation(&site.id, &id).await? {
+    let conversation = match app.conversations.find(&site.id, &id).await? {
         Some(conversation) => conversation,
         None if new_secret.is_none() => return Err(Refused::no_conversation()),
         None if request.is_none() => {
@@ -81,8 +75,8 @@ async fn follow(
         }
         None => Conversation::new(id.clone(), &site.id, Channel::Widget),
     };
-    let site = app.with_tools(site.clone()).await?;
-    let mut follower = Follower::new(app.clone(), site.clone(), id.clone(), lang, body.after);
+    let shop = app.shops.with_tools(site).await?;
+    let mut follower = app.conversations.follow(shop.clone(), id.clone(), lang, body.after);
     if let Some(secret) = new_secret {
         follower.announce(secret);
     }
@@ -95,12 +89,21 @@ async fn follow(
     if !conversation.is_busy() {
         app.limits.admit_shopper(&id, cost)?;
     }
-    let visit = read_visit(&body, id, lang)?;
-    match conversation::start(app, &site, visit, conversation, &body.id, request, Some(&mut follower)).await?
-    {
-        Started::Yes => Ok(follower),
-        Started::Busy => Err(Refused::busy()),
-    }
+    let visit = read_visit(&body, id.clone(), lang)?;
+    let request_id = RequestId::new(&body.id, &conversation, &app.keys);
+    let (assistant, draft) = (app.assistant.clone(), app.conversations.draft(&shop.site, conversation));
+    let is_taken =
+        match dispatch::start(assistant, draft, shop, visit, request_id.clone(), request, &mut follower)
+            .await?
+        {
+            Started::Yes => true,
+            Started::Busy => false,
+            Started::Overtaken => {
+                let winner = app.conversations.find(&site.id, &id).await?;
+                winner.is_some_and(|winner| winner.memory.has_seen(&request_id.hashed))
+            }
+        };
+    if is_taken { Ok(follower) } else { Err(Refused::busy()) }
 }
 
 /// A shopper can paste their token, and a page can put it in its address or its context.
@@ -109,7 +112,7 @@ fn without_own_token(mut body: ChatRequest) -> ChatRequest {
     for text in
         [&mut body.text, &mut body.action, &mut body.page, &mut body.context].into_iter().chain(inputs)
     {
-        *text = gate::redacted(std::mem::take(text), &[&body.token]);
+        *text = redacted(std::mem::take(text), &[&body.token]);
     }
     body
 }
@@ -119,9 +122,9 @@ fn read_request(body: &ChatRequest) -> Result<Option<Request>, Refused> {
     if !body.id.is_empty() && !REQUEST_ID_BYTES.contains(&body.id.len()) {
         Err(Refused::bad_request("`id` must be from 22 to 128 random characters"))
     } else if !body.action.is_empty() {
-        let action = serde_json::from_str(&body.action)
+        let command = serde_json::from_str(&body.action)
             .map_err(|_| Refused::bad_request("`action` is not a button's action"))?;
-        Ok(Some(Request::Choice { action, entry: body.entry, values: body.values.clone() }))
+        Ok(Some(Request::Choice { command, entry: body.entry, values: body.values.clone() }))
     } else if text.chars().count() > MAX_MESSAGE_CHARS {
         Err(Refused::too_large(format!("a message may have {MAX_MESSAGE_CHARS} characters")))
     } else {
@@ -161,24 +164,14 @@ pub fn conversation_id(app: &App, secret: &str) -> String {
     app.keys.hash("conversation", &[secret])
 }
 
-async fn named_conversation(
-    app: &App,
-    address: ClientAddress,
-    headers: &HeaderMap,
-    body: &ChatRequest,
-) -> Result<Conversation, Refused> {
-    app.limits.admit_address(address, Cost::Look)?;
-    find_conversation(app, headers, body).await
-}
-
 async fn find_conversation(
     app: &App,
     headers: &HeaderMap,
     body: &ChatRequest,
 ) -> Result<Conversation, Refused> {
     let site = registered_site(app, &body.site, headers).await?;
-    app.store
-        .conversation(&site.id, &conversation_id(app, &body.conversation))
+    app.conversations
+        .find(&site.id, &conversation_id(app, &body.conversation))
         .await?
         .ok_or_else(Refused::no_conversation)
 }
@@ -189,31 +182,21 @@ pub async fn stop(
     headers: HeaderMap,
     Body(body): Body<ChatRequest>,
 ) -> Result<Json<Value>, Refused> {
-    app.stop_turn(&find_conversation(&app, &headers, &body).await?).await?;
+    app.conversations.stop_turn(&find_conversation(&app, &headers, &body).await?).await?;
     Ok(Json(json!({})))
 }
 
-/// Waits for a write that is on its way, so that the call log still learns how it ended.
 pub async fn forget(
     State(app): State<App>,
     address: ClientAddress,
     headers: HeaderMap,
     Body(body): Body<ChatRequest>,
 ) -> Result<Json<Value>, Refused> {
-    let Conversation { id, site_id, .. } = named_conversation(&app, address, &headers, &body).await?;
-    let give_up_at = Instant::now() + app.config.write_timeout() * 2;
-    let forgetting = tokio::spawn(async move {
-        while let Some(conversation) = app.store.conversation(&site_id, &id).await? {
-            app.stop_turn(&conversation).await?;
-            if app.store.forget_conversation(&id).await? {
-                app.operations.deletions.note();
-                break;
-            } else if Instant::now() > give_up_at {
-                return Err(Refused::busy());
-            }
-            tokio::time::sleep(Duration::from_millis(200)).await;
-        }
-        Ok(Json(json!({})))
-    });
-    forgetting.await.map_err(anyhow::Error::from)?
+    app.limits.admit_address(address, Cost::Look)?;
+    let Conversation { id, site_id, .. } = find_conversation(&app, &headers, &body).await?;
+    let patience = app.config.shop_timeouts.write() * 2;
+    // The deletion has its own task, so that it goes on when the browser leaves.
+    let forgetting =
+        tokio::spawn(async move { app.conversations.stop_and_forget(&site_id, &id, patience).await });
+    if forgetting.await.map_err(anyhow::Error::from)?? { Ok(Json(json!({}))) } else { Err(Refused::busy()) }
 }

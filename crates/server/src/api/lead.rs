@@ -6,14 +6,12 @@ use http::HeaderMap;
 use serde_json::{Value, json};
 use webnav_protocol::{Lead, MAX_MESSAGE_CHARS};
 
-use super::body::{Body, registered_site};
 use super::chat::{conversation_id, page_address};
-use super::client_address::ClientAddress;
-use super::limits::Cost;
-use super::refusal::Refused;
+use super::{Body, Refused, registered_site};
 use crate::app::App;
-use crate::inbox::details::{self, MAX_NAME_CHARS};
+use crate::base::{ClientAddress, Cost};
 use crate::inbox::{self, Details, Filed};
+use crate::site::contact::{self, MAX_NAME_CHARS};
 
 pub async fn lead(
     State(app): State<App>,
@@ -25,8 +23,17 @@ pub async fn lead(
     let details = read(&lead)?;
     app.limits.admit_address(address, Cost::Lead)?;
     // A conversation that has gone is no reason to lose the lead.
-    let conversation = app.store.conversation(&site.id, &conversation_id(&app, &lead.conversation)).await?;
-    match inbox::file_lead(&app, &site, conversation, details, &page_address(&lead.page)).await? {
+    let conversation = app.conversations.find(&site.id, &conversation_id(&app, &lead.conversation)).await?;
+    match inbox::file_lead(
+        &app.db,
+        &app.conversations,
+        &site,
+        conversation,
+        details,
+        &page_address(&lead.page),
+    )
+    .await?
+    {
         Filed::Yes => Ok(Json(json!({}))),
         Filed::TooMany(limit) => Err(Refused::rate_limited(&limit)),
     }
@@ -35,12 +42,12 @@ pub async fn lead(
 fn read(lead: &Lead) -> Result<Details, Refused> {
     let too_long = |member, limit| Refused::too_large(format!("`{member}` may have {limit} characters"));
     let details = Details {
-        name: details::line(&lead.name, MAX_NAME_CHARS).ok_or_else(|| too_long("name", MAX_NAME_CHARS))?,
-        email: details::email(&lead.email)
+        name: contact::line(&lead.name, MAX_NAME_CHARS).ok_or_else(|| too_long("name", MAX_NAME_CHARS))?,
+        email: contact::email(&lead.email)
             .ok_or_else(|| Refused::bad_request("`email` is not an email address"))?,
-        phone: details::phone(&lead.phone)
+        phone: contact::phone(&lead.phone)
             .ok_or_else(|| Refused::bad_request("`phone` is not a phone number"))?,
-        message: details::message(&lead.message).ok_or_else(|| too_long("message", MAX_MESSAGE_CHARS))?,
+        message: contact::message(&lead.message).ok_or_else(|| too_long("message", MAX_MESSAGE_CHARS))?,
     };
     if details.email.is_empty() && details.phone.is_empty() && details.message.is_empty() {
         return Err(Refused::bad_request("a lead needs `email`, `phone` or `message`"));

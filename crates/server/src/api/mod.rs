@@ -1,10 +1,10 @@
-//! The HTTP API that the widget calls.
+//! The widget's entrance: its files, and the HTTP API that it calls.
 
-mod body;
+mod assets;
 mod chat;
-mod client_address;
+mod encoding;
+mod extract;
 mod lead;
-mod limits;
 mod profile;
 mod refusal;
 
@@ -14,27 +14,26 @@ use axum::routing::{get, post};
 use axum::{Router, middleware};
 use http::{HeaderValue, StatusCode, header};
 
-pub use self::body::{Body, registered_site};
 pub use self::chat::user_token;
-pub use self::client_address::ClientAddress;
-pub use self::limits::{Cost, Limits};
+pub use self::extract::{Body, registered_site};
 pub use self::profile::site_profile;
 pub use self::refusal::Refused;
-use crate::agent;
 use crate::app::App;
 
 pub fn routes() -> Router<App> {
-    Router::new()
+    let routes = Router::new()
         .route("/v1/site", get(profile::profile))
-        .route("/v1/agent/tools", get(agent::page::tools))
-        .route("/v1/agent/call", post(agent::page::call).options(preflight))
         .route("/v1/preview", post(profile::preview).options(preflight))
         .route("/v1/chat", post(chat::chat).options(preflight))
         .route("/v1/lead", post(lead::lead).options(preflight))
         .route("/v1/stop", post(chat::stop).options(preflight))
-        .route("/v1/forget", post(chat::forget).options(preflight))
-        .layer(DefaultBodyLimit::max(body::MAX_BYTES))
-        .layer(middleware::map_response(allow_any_origin))
+        .route("/v1/forget", post(chat::forget).options(preflight));
+    for_any_page(routes).merge(assets::routes())
+}
+
+/// Opens `/v1` routes to pages of any origin, and limits their bodies.
+pub fn for_any_page(routes: Router<App>) -> Router<App> {
+    routes.layer(DefaultBodyLimit::max(extract::MAX_BYTES)).layer(middleware::map_response(allow_any_origin))
 }
 
 /// No cookie is ever read here, so any page may see an answer, and a page that is not registered can read
@@ -47,7 +46,7 @@ pub async fn allow_any_origin(mut response: Response) -> Response {
 }
 
 /// The widget never causes one, but a merchant's own `fetch` with a JSON content type does.
-async fn preflight() -> impl axum::response::IntoResponse {
+pub async fn preflight() -> impl axum::response::IntoResponse {
     let headers =
         [(header::ACCESS_CONTROL_ALLOW_HEADERS, "content-type"), (header::ACCESS_CONTROL_MAX_AGE, "86400")];
     (StatusCode::NO_CONTENT, headers)

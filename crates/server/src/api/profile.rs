@@ -12,15 +12,12 @@ use webnav_cards::ToolResult;
 use webnav_cards::strings::Lang;
 use webnav_protocol::{Button, ChatRequest, Preview, SiteProfile};
 
-use super::body::{Body, registered_site};
-use super::client_address::ClientAddress;
-use super::limits::Cost;
-use super::refusal::Refused;
+use super::encoding::Encoding;
+use super::{Body, Refused, registered_site};
 use crate::app::App;
-use crate::conversation::menu;
-use crate::encoding::Encoding;
-use crate::site::Site;
-use crate::store::inbox::Person;
+use crate::base::{ClientAddress, Cost};
+use crate::conversation::{Person, menu};
+use crate::shop::Shop;
 
 /// A shop that is slow to list its tools does not keep the panel from opening.
 const WAIT_FOR_TOOLS: Duration = Duration::from_secs(2);
@@ -40,24 +37,26 @@ pub async fn profile(
 ) -> Result<Response, Refused> {
     app.limits.admit_address(address, Cost::Look)?;
     let site = registered_site(&app, &query.site, &headers).await?;
-    let site =
-        tokio::time::timeout(WAIT_FOR_TOOLS, app.with_tools(site.clone())).await.unwrap_or(Ok(site))?;
-    // The shopper is about to search it.
+    let shop = match tokio::time::timeout(WAIT_FOR_TOOLS, app.shops.with_tools(&site)).await {
+        Ok(shop) => shop?,
+        Err(_) => app.shops.of(&site)?,
+    };
+    // The catalogue is fetched now, since the shopper is about to search it.
     tokio::spawn({
-        let (app, site) = (app.clone(), site.clone());
-        async move { app.catalogue(&site).await }
+        let shop = shop.clone();
+        async move { shop.catalogue().await }
     });
     let (profile, encoding) =
-        (site_profile(&app, &site, Lang::negotiate(&query.lang)), Encoding::accepted(&headers));
+        (site_profile(&app, &shop, Lang::negotiate(&query.lang)), Encoding::accepted(&headers));
     let (_, body) = encoding.encode(serde_json::to_vec(&profile).expect("a profile is plain data")).await?;
     let headers = [(header::CONTENT_TYPE, "application/json"), (header::VARY, "accept-encoding")];
     Ok((headers, encoding.header(), body).into_response())
 }
 
-pub fn site_profile(app: &App, site: &Site, lang: Lang) -> SiteProfile {
-    let settings = &site.settings;
+pub fn site_profile(app: &App, shop: &Shop, lang: Lang) -> SiteProfile {
+    let (site, settings) = (&shop.site, &shop.site.settings);
     let strings = site.strings(lang);
-    let default_greeting = if app.model.is_some() { "chat.greeting" } else { "chat.greeting_guided" };
+    let default_greeting = if app.assistant.has_model() { "chat.greeting" } else { "chat.greeting_guided" };
     let starter =
         |question: &String| Button { label: question.clone(), prompt: question.clone(), ..Button::default() };
     SiteProfile {
@@ -73,9 +72,9 @@ pub fn site_profile(app: &App, site: &Site, lang: Lang) -> SiteProfile {
         theme: settings.theme.name().to_owned(),
         lang: lang.tag().to_owned(),
         rtl: lang.rtl(),
-        ai: app.model.is_some(),
-        contact_url: crate::inbox::contact_link(settings),
-        menu: settings.starters.iter().map(starter).chain(menu(site, Person::Away, strings)).collect(),
+        ai: app.assistant.has_model(),
+        contact_url: settings.contact_link(),
+        menu: settings.starters.iter().map(starter).chain(menu(shop, Person::Away, strings)).collect(),
         strings: strings.widget(),
     }
 }
@@ -96,6 +95,9 @@ pub async fn preview(
     };
     let result =
         ToolResult::read(if pasted.get("jsonrpc").is_some() { pasted["result"].take() } else { pasted });
-    let drawn = site.draw(Lang::negotiate(&body.lang), |shop| shop.card("", &result));
+    let drawn = app
+        .shops
+        .of(&site)?
+        .with_card_context(Lang::negotiate(&body.lang), |context| context.card("", &result));
     Ok(Json(Preview { card: drawn.card, notes: drawn.notes }))
 }

@@ -6,7 +6,7 @@ use http::{StatusCode, header};
 use webnav_cards::strings::{Lang, Replacements, Strings};
 use webnav_protocol::{Refusal, code};
 
-use crate::operations::stopping::IsStopping;
+use crate::base::{IsStopping, OverLimit};
 
 pub struct Refused {
     status: StatusCode,
@@ -62,6 +62,12 @@ impl Refused {
         let english = || Strings::new(Lang::negotiate("en"), &Replacements::new()).get(self.key).to_owned();
         let message = self.message.unwrap_or_else(english);
         (self.status, Refusal { code: self.code.to_owned(), message, detail: self.detail })
+    }
+}
+
+impl From<OverLimit> for Refused {
+    fn from(OverLimit(detail): OverLimit) -> Self {
+        Self::rate_limited(detail)
     }
 }
 

@@ -7,14 +7,15 @@ use webnav_cards::{Listing, markdown};
 use webnav_protocol::{Card, Entry, Mark, Pair, Speaker};
 use webnav_search::{Role, weightiest_role};
 
-use super::finding::{self, Found, NO_TYPO};
 use super::own_tools::{numbered, source_button};
-use super::{cues, note};
-use crate::clock;
-use crate::conversation::{Turn, paragraph, tool_button};
-use crate::site::{Catalogue, Excerpt, Help, Site, Tool};
-use crate::store::confirmations::Stage;
-use crate::store::help::record_unanswered;
+use super::retrieval::{self, Found, NO_TYPO};
+use super::{intents, unanswered};
+use crate::base::clock;
+use crate::conversation::{Turn, note, paragraph, tool_button};
+use crate::help::{Excerpt, Help, HelpIndexes};
+use crate::inbox::{self, contact_form};
+use crate::shop::confirmations::{self, Stage};
+use crate::shop::{Catalogue, Shop, Tool};
 
 const PRODUCTS_SHOWN: usize = 10;
 const TOOLS_SHOWN: usize = 3;
@@ -30,24 +31,25 @@ struct Offer<'a> {
     is_unanswered: bool,
 }
 
-pub(super) async fn answer(turn: &mut Turn, text: &str) -> Result<()> {
-    if crate::inbox::asks_for_person(text) {
-        return crate::inbox::press(turn).await;
+pub(super) async fn answer(turn: &mut Turn, help: &HelpIndexes, text: &str) -> Result<()> {
+    if inbox::asks_for_person(text) {
+        return contact_form::press(turn).await;
     }
-    let site = turn.site.clone();
-    let strings = site.strings(turn.visit.caller.lang);
-    let catalogue = turn.app.catalogue(&site).await;
-    let offer = choose(&site, catalogue.as_deref(), site.help(&turn.app.store).await?, text, strings);
+    let shop = turn.shop.clone();
+    let strings = shop.site.strings(turn.lang);
+    let catalogue = shop.catalogue().await;
+    let help = help.of(&turn.site).await?;
+    let offer = choose(&shop, catalogue.as_deref(), &help, text, strings);
     let has_match = !offer.products.is_empty() || offer.excerpt.is_some();
     if !has_match && offer.tools.is_empty() && awaits_confirmation(turn).await? {
         turn.say(Speaker::Assistant, "chat.press_confirm");
         return Ok(());
     }
     if offer.is_unanswered {
-        turn.also(record_unanswered(&turn.conversation, text, clock::now()));
+        unanswered::record(turn, text);
     }
     if !has_match && (offer.is_unanswered || offer.tools.is_empty()) {
-        let outage = site.connection.as_ref().and_then(|connection| connection.discovery_error());
+        let outage = shop.discovery_error();
         let sentence = match outage {
             _ if !offer.is_unanswered => strings.get("chat.ask_for_words").to_owned(),
             Some(code) => strings.fill("chat.shop_unreachable", &[("code", &code)]),
@@ -61,29 +63,29 @@ pub(super) async fn answer(turn: &mut Turn, text: &str) -> Result<()> {
 }
 
 fn choose<'a>(
-    site: &'a Site,
+    shop: &'a Shop,
     catalogue: Option<&'a Catalogue>,
     help: &'a Help,
     text: &'a str,
     strings: Strings,
 ) -> Offer<'a> {
     let is_sku = |id: &str| catalogue.is_some_and(|it| it.search(id, 1).iter().any(|(_, hit)| hit.exact_key));
-    let order_id = cues::order_id_in(text).filter(|id| !is_sku(id));
+    let order_id = intents::order_id_in(text).filter(|id| !is_sku(id));
     let words = order_id.map_or_else(|| text.to_owned(), |id| text.replace(id, " "));
     let role = weightiest_role(&words);
     let says_more = role == Role::Meaningful;
 
-    let mut tools = cues::order_tools(site, &words);
+    let mut tools = intents::order_tools(shop, &words);
     let is_about_an_order = !tools.is_empty();
-    let by_title = cues::tools_by_title(site, &words, strings);
+    let by_title = intents::tools_by_title(shop, &words, strings);
     if order_id.is_some() && !is_about_an_order && !says_more {
-        tools.extend(site.tools.enabled().map(AsRef::as_ref).filter(|tool| takes_order_id(tool)));
+        tools.extend(shop.tools.enabled().map(AsRef::as_ref).filter(|tool| takes_order_id(tool)));
     } else if is_about_an_order {
         tools.extend(by_title.into_iter().filter(|tool| !tool.is_known()));
     } else {
         tools = by_title;
     }
-    if let Some(tool) = cues::shopping_tool(site, &words).filter(|_| !is_about_an_order) {
+    if let Some(tool) = intents::shopping_tool(shop, &words).filter(|_| !is_about_an_order) {
         return Offer { tools: vec![tool], ..Offer::default() };
     }
     tools.truncate(TOOLS_SHOWN);
@@ -91,15 +93,17 @@ fn choose<'a>(
         return Offer { tools, order_id, ..Offer::default() };
     }
 
-    let products = catalogue.map_or_else(Found::nothing, |it| finding::products(it, text, PRODUCTS_SHOWN));
-    let mut excerpts = finding::excerpts(help, text, 1);
+    let products = catalogue.map_or_else(Found::nothing, |it| retrieval::products(it, text, PRODUCTS_SHOWN));
+    let mut excerpts = retrieval::excerpts(help, text, 1);
     // One word somewhere in a passage's text makes it no near miss.
-    if !excerpts.is_good() && !excerpts.matches.iter().any(|excerpt| cues::is_named(&excerpt.heading, text)) {
+    if !excerpts.is_good()
+        && !excerpts.matches.iter().any(|excerpt| intents::is_named(&excerpt.heading, text))
+    {
         excerpts = Found::nothing();
     }
     let is_good = products.is_good() || excerpts.is_good();
     if !is_good && tools.is_empty() && says_more {
-        tools = cues::tools_by_description(site, &words, strings);
+        tools = intents::tools_by_description(shop, &words, strings);
     }
     if !is_good && !tools.is_empty() {
         return Offer { tools, order_id, ..Offer::default() };
@@ -118,9 +122,9 @@ fn choose<'a>(
 
 /// Of equal matches a name wins: "a jacket" is the product, and "what size" is the size guide.
 fn are_meant(products: &Found<&Listing>, excerpts: &Found<&Excerpt>, text: &str) -> bool {
-    let is_named = products.matches.first().is_some_and(|listing| cues::is_named(&listing.name, text));
+    let is_named = products.matches.first().is_some_and(|listing| intents::is_named(&listing.name, text));
     let is_heading =
-        || excerpts.matches.first().is_some_and(|excerpt| cues::is_named(&excerpt.heading, text));
+        || excerpts.matches.first().is_some_and(|excerpt| intents::is_named(&excerpt.heading, text));
     products.coverage >= excerpts.coverage * NO_TYPO
         && (is_named || (products.is_good() && (products.coverage > excerpts.coverage || !is_heading())))
 }
@@ -130,7 +134,7 @@ fn takes_order_id(tool: &Tool) -> bool {
 }
 
 fn show(turn: &mut Turn, offer: Offer, strings: Strings) {
-    let site = turn.site.clone();
+    let shop = turn.shop.clone();
     if !offer.products.is_empty() {
         let told = note(&format!("A search showed these products:\n{}", numbered(&offer.products)));
         let text = paragraph(strings.get(if offer.is_unanswered {
@@ -138,7 +142,7 @@ fn show(turn: &mut Turn, offer: Offer, strings: Strings) {
         } else {
             "chat.found_products"
         }));
-        let card = Some(site.carousel(strings.lang(), offer.products));
+        let card = Some(shop.carousel(strings.lang(), offer.products));
         turn.add(Entry { text, card, ..Entry::default() }, &[told]);
     }
     if let Some(excerpt) = offer.excerpt {
@@ -157,7 +161,7 @@ fn show(turn: &mut Turn, offer: Offer, strings: Strings) {
         let button = |tool| {
             let order_id = offer.order_id.filter(|_| takes_order_id(tool));
             let values = order_id.map(|id| Pair { name: "order_id".to_owned(), value: id.to_owned() });
-            tool_button(&site, tool, values.into_iter().collect(), strings)
+            tool_button(&shop, tool, values.into_iter().collect(), strings)
         };
         let card = Some(Card { buttons: offer.tools.into_iter().map(button).collect(), ..Card::default() });
         turn.add(Entry { text: paragraph(strings.get("chat.found_tools")), card, ..Entry::default() }, &[]);
@@ -165,6 +169,6 @@ fn show(turn: &mut Turn, offer: Offer, strings: Strings) {
 }
 
 async fn awaits_confirmation(turn: &Turn) -> Result<bool> {
-    let pending = turn.app.store.confirmations_in(&turn.conversation.id, Stage::Pending).await?;
-    Ok(pending.iter().any(|card| card.expires_at > clock::now() && card.turn + 2 >= turn.conversation.turn))
+    let pending = confirmations::in_stage(turn.db(), &turn.conversation().id, Stage::Pending).await?;
+    Ok(pending.iter().any(|card| card.expires_at > clock::now() && card.turn + 2 >= turn.conversation().turn))
 }

@@ -1,47 +1,89 @@
 //! Answers what a shopper types: with a model where one is available, and in guided mode otherwise.
 
-mod cues;
-mod finding;
 mod guided;
-mod model_link;
+mod intents;
+mod model_breaker;
 mod own_tools;
 mod prompt;
 mod reply;
-mod steps;
+mod retrieval;
+pub mod token_use;
+mod tool_loop;
+pub mod unanswered;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use webnav_model::{Model, Tools};
 use webnav_protocol::{Entry, Speaker};
 
-pub use self::model_link::ModelLink;
-pub use self::prompt::{note, with_surroundings};
-use self::steps::Ended;
-use crate::clock;
-use crate::conversation::{Action, Turn};
+use self::model_breaker::ModelBreaker;
+pub use self::prompt::with_surroundings;
+use self::tool_loop::Ended;
+use crate::base::{Config, clock};
+use crate::button::ButtonCommand;
+use crate::conversation::{Turn, note};
+use crate::db::Db;
+use crate::help::HelpIndexes;
+use crate::inbox::takeover;
+use crate::site::PerSite;
 
-pub async fn answer(turn: &mut Turn, text: &str) -> Result<()> {
-    if crate::inbox::takeover::passes_message_on(turn) {
-        return Ok(());
-    }
-    let app = turn.app.clone();
-    let Some(link) = &app.model else { return guided::answer(turn, text).await };
-    let budget_left = i64::from(turn.site.settings.daily_tokens)
-        - app.store.tokens_today(&turn.site.id, clock::now()).await?;
-    if budget_left > 0 && link.is_up() && steps::converse(turn, link, budget_left).await? == Ended::Answered {
-        turn.conversation.memory.knows_model_is_away = false;
-        return Ok(());
-    }
-    if !std::mem::replace(&mut turn.conversation.memory.knows_model_is_away, true) {
-        turn.say(Speaker::Notice, "chat.model_away");
-    }
-    guided::answer(turn, text).await
+pub struct Assistant {
+    model: Option<ModelBreaker>,
+    help: HelpIndexes,
+    /// The tools that each site offers to the model.
+    tools: PerSite<Tools>,
 }
 
-pub async fn retry(turn: &mut Turn, pressed: u32) -> Result<()> {
-    let text = turn.conversation.memory.last_message.clone();
-    if !turn.take_button(pressed, &Action::Retry).await? || text.is_empty() {
-        return Ok(());
+impl Assistant {
+    pub fn new(config: &Config, db: Db) -> Result<Self> {
+        let model = config.model.as_deref().map(|spec| {
+            Model::new(
+                spec,
+                config.model_url.as_deref(),
+                config.model_key.clone(),
+                webnav_outbound::machine_tls(),
+            )
+        });
+        let model = model.transpose().context("cannot use WEBNAV_MODEL")?;
+        let model = model.map(|model| ModelBreaker::new(model, config.model_timeout));
+        Ok(Self { model, help: HelpIndexes::new(db), tools: PerSite::default() })
     }
-    turn.add(Entry::default(), &[note("The shopper pressed Retry: answer their last message.")]);
-    turn.save().await?;
-    answer(turn, &text).await
+
+    pub fn has_model(&self) -> bool {
+        self.model.is_some()
+    }
+
+    pub async fn answer(&self, turn: &mut Turn, text: &str) -> Result<()> {
+        if takeover::passes_message_on(turn) {
+            return Ok(());
+        }
+        let Some(breaker) = &self.model else { return guided::answer(turn, &self.help, text).await };
+        let used = token_use::today(turn.db(), &turn.site.id, clock::now()).await?;
+        let budget_left = i64::from(turn.site.settings.daily_tokens) - used;
+        if budget_left > 0
+            && breaker.is_up()
+            && self.converse(turn, breaker, budget_left).await? == Ended::Answered
+        {
+            turn.memory_mut().knows_model_is_away = false;
+            return Ok(());
+        }
+        if !std::mem::replace(&mut turn.memory_mut().knows_model_is_away, true) {
+            turn.say(Speaker::Notice, "chat.model_away");
+        }
+        guided::answer(turn, &self.help, text).await
+    }
+
+    pub async fn retry(&self, turn: &mut Turn, pressed: u32) -> Result<()> {
+        let text = turn.memory().last_message.clone();
+        if !turn.take_button(pressed, &ButtonCommand::Retry).await? || text.is_empty() {
+            return Ok(());
+        }
+        turn.add(Entry::default(), &[note("The shopper pressed Retry: answer their last message.")]);
+        turn.save().await?;
+        self.answer(turn, &text).await
+    }
+
+    pub fn keep_only(&self, site_ids: &[String]) {
+        self.help.keep_only(site_ids);
+        self.tools.keep_only(site_ids);
+    }
 }

@@ -6,12 +6,13 @@ use webnav_cards::Listing;
 use webnav_model::{Message, ToolSpec, Tools};
 use webnav_protocol::{Button, Entry};
 
-use super::finding;
-use crate::clock;
-use crate::conversation::{self, Shown, Turn};
-use crate::site::{Excerpt, LIST_PRODUCTS, Site};
-use crate::store::calls::Asker;
-use crate::store::help::record_unanswered;
+use super::{retrieval, unanswered};
+use crate::checkout::calling::{self, Shown};
+use crate::conversation::Turn;
+use crate::help::{Excerpt, HelpIndexes};
+use crate::inbox::contact_form;
+use crate::shop::call_log::Asker;
+use crate::shop::{LIST_PRODUCTS, Shop};
 
 /// OpenAI refuses a request with more.
 const MAX_OFFERED: usize = 128;
@@ -26,16 +27,16 @@ pub(super) enum OwnTool {
     AskForPerson,
 }
 
-pub(super) fn offer(site: &Site) -> Tools {
-    let shop_tools = site.tools.enabled().filter(|tool| tool.name() != LIST_PRODUCTS).map(|tool| ToolSpec {
+pub(super) fn offer(shop: &Shop) -> Tools {
+    let shop_tools = shop.tools.enabled().filter(|tool| tool.name() != LIST_PRODUCTS).map(|tool| ToolSpec {
         name: tool.name().to_owned(),
         description: tool.spec.description.clone(),
         schema: tool.spec.input_schema.clone(),
     });
-    let mut tools: Vec<_> = OwnTool::all(site).map(|tool| tool.spec(site)).chain(shop_tools).collect();
+    let mut tools: Vec<_> = OwnTool::all(shop).map(|tool| tool.spec(shop)).chain(shop_tools).collect();
     if tools.len() > MAX_OFFERED {
         tracing::warn!(
-            site = site.id,
+            site = shop.site.id,
             "a model takes {MAX_OFFERED} tools, so the last ones have only their buttons"
         );
         tools.truncate(MAX_OFFERED);
@@ -44,41 +45,41 @@ pub(super) fn offer(site: &Site) -> Tools {
 }
 
 impl OwnTool {
-    fn all(site: &Site) -> impl Iterator<Item = Self> {
-        site.tools
+    fn all(shop: &Shop) -> impl Iterator<Item = Self> {
+        shop.tools
             .get(LIST_PRODUCTS)
             .map(|_| Self::SearchProducts)
             .into_iter()
             .chain([Self::SearchHelp, Self::AskForPerson])
     }
 
-    pub(super) fn named(name: &str, site: &Site) -> Option<Self> {
+    pub(super) fn named(name: &str, shop: &Shop) -> Option<Self> {
         // The shop's own descriptions mention list_products, so models ask for it though it is not offered.
-        let name = if name == LIST_PRODUCTS { Self::SearchProducts.name(site) } else { name.to_owned() };
-        Self::all(site).find(|tool| tool.name(site) == name)
+        let name = if name == LIST_PRODUCTS { Self::SearchProducts.name(shop) } else { name.to_owned() };
+        Self::all(shop).find(|tool| tool.name(shop) == name)
     }
 
     /// A shop's own tool keeps its name.
-    fn name(self, site: &Site) -> String {
+    fn name(self, shop: &Shop) -> String {
         let mut name = match self {
             Self::SearchProducts => "search_products",
             Self::SearchHelp => "search_help",
             Self::AskForPerson => "ask_for_person",
         }
         .to_owned();
-        while site.tools.offered(&name).is_some() {
+        while shop.tools.offered(&name).is_some() {
             name.insert_str(0, "webnav_");
         }
         name
     }
 
-    fn spec(self, site: &Site) -> ToolSpec {
+    fn spec(self, shop: &Shop) -> ToolSpec {
         let description = match self {
             Self::AskForPerson => {
                 let description = "Shows the shop's contact details and a form that reaches its staff. \
                                    Call it when the shopper wants a person.";
                 let schema = json!({ "type": "object", "properties": {} });
-                return ToolSpec { name: self.name(site), description: description.to_owned(), schema };
+                return ToolSpec { name: self.name(shop), description: description.to_owned(), schema };
             }
             Self::SearchProducts => {
                 "Shows products, with their SKUs and prices. Use it whenever the shopper asks what the shop \
@@ -90,7 +91,7 @@ impl OwnTool {
         };
         let query = json!({ "type": "string", "description": "A few keywords, in the shop's language" });
         ToolSpec {
-            name: self.name(site),
+            name: self.name(shop),
             description: description.to_owned(),
             schema: json!({ "type": "object", "properties": { "query": query }, "required": ["query"] }),
         }
@@ -100,16 +101,17 @@ impl OwnTool {
     pub(super) async fn run(
         self,
         turn: &mut Turn,
+        help: &HelpIndexes,
         arguments: &Value,
         sources: &mut Vec<Button>,
         tell: impl FnOnce(String) -> Message,
     ) -> Result<Shown> {
         let query = arguments["query"].as_str().unwrap_or_default().trim();
         match self {
-            Self::AskForPerson => return crate::inbox::offer(turn, tell).await.map(|()| Shown::Question),
+            Self::AskForPerson => return contact_form::offer(turn, tell).await.map(|()| Shown::Question),
             Self::SearchProducts => return search_products(turn, query, tell).await,
             Self::SearchHelp => {
-                let found = search_help(turn, query, sources).await?;
+                let found = search_help(turn, help, query, sources).await?;
                 turn.add(Entry::default(), &[tell(found)]);
             }
         }
@@ -122,14 +124,14 @@ async fn search_products(
     query: &str,
     tell: impl FnOnce(String) -> Message,
 ) -> Result<Shown> {
-    let Some(catalogue) = turn.app.catalogue(&turn.site).await else {
+    let Some(catalogue) = turn.shop.catalogue().await else {
         // The shop may list its products only for a signed-in shopper, or be down: let it say which.
-        let asked = conversation::ask(turn, Asker::Model, LIST_PRODUCTS, json!({}));
-        return conversation::show(turn, asked, tell).await;
+        let asked = calling::ask(turn, Asker::Model, LIST_PRODUCTS, json!({}));
+        return calling::show(turn, asked, tell).await;
     };
     let found: Vec<_> = match query {
         "" => catalogue.listings().iter().take(PRODUCTS_SHOWN).collect(),
-        _ => finding::products(&catalogue, query, PRODUCTS_SHOWN).matches,
+        _ => retrieval::products(&catalogue, query, PRODUCTS_SHOWN).matches,
     };
     let told = if found.is_empty() {
         record_question(turn);
@@ -137,7 +139,7 @@ async fn search_products(
     } else {
         format!("The shopper sees these as cards, in this order:\n{}", numbered(&found))
     };
-    let card = (!found.is_empty()).then(|| turn.site.carousel(turn.visit.caller.lang, found));
+    let card = (!found.is_empty()).then(|| turn.shop.carousel(turn.lang, found));
     turn.add(Entry { card, ..Entry::default() }, &[tell(told)]);
     Ok(Shown::Answer)
 }
@@ -154,9 +156,14 @@ pub(super) fn numbered(listings: &[&Listing]) -> String {
     listings.iter().zip(1..).map(line).collect()
 }
 
-async fn search_help(turn: &mut Turn, query: &str, sources: &mut Vec<Button>) -> Result<String> {
-    let site = turn.site.clone();
-    let found = finding::excerpts(site.help(&turn.app.store).await?, query, EXCERPTS_READ);
+async fn search_help(
+    turn: &mut Turn,
+    help: &HelpIndexes,
+    query: &str,
+    sources: &mut Vec<Button>,
+) -> Result<String> {
+    let help = help.of(&turn.site).await?;
+    let found = retrieval::excerpts(&help, query, EXCERPTS_READ);
     let mut told = String::new();
     if !found.is_good() {
         record_question(turn);
@@ -174,8 +181,8 @@ async fn search_help(turn: &mut Turn, query: &str, sources: &mut Vec<Button>) ->
 }
 
 fn record_question(turn: &mut Turn) {
-    let question = &turn.conversation.memory.last_message;
-    turn.also(record_unanswered(&turn.conversation, question, clock::now()));
+    let question = turn.memory().last_message.clone();
+    unanswered::record(turn, &question);
 }
 
 pub(super) fn source_button(excerpt: &Excerpt) -> Option<Button> {

@@ -1,8 +1,7 @@
 //! What the model is told. The system prompt depends on the site alone, so that providers can cache it.
 
-use webnav_model::Message;
-
-use crate::conversation::Turn;
+use crate::conversation::Visit;
+use crate::shop::{Priced, Shop};
 use crate::site::Site;
 
 const RULES: &str = "\
@@ -23,20 +22,15 @@ pub(super) fn system(site: &Site) -> String {
     prompt
 }
 
-/// Tells the model of something that it did not do itself.
-pub fn note(event: &str) -> Message {
-    Message::User(format!("[event] {event}"))
-}
-
 /// A shopper's message, after what is on their screen.
-pub fn with_surroundings(text: &str, turn: &Turn) -> String {
-    let (visit, basket) = (&turn.visit, &turn.conversation.memory.basket);
+pub fn with_surroundings(text: &str, shop: &Shop, visit: &Visit, basket: &[Priced]) -> String {
     let mut told = String::new();
     if !visit.page.is_empty() || !visit.context.is_empty() {
         told += &format!("[page] {} {}\n", visit.page, visit.context);
     }
-    let connection = turn.site.connection.as_ref().filter(|_| turn.site.discovery.is_none());
-    if let Some(code) = connection.and_then(|connection| connection.discovery_error()) {
+    if shop.site.discovery.is_none()
+        && let Some(code) = shop.discovery_error()
+    {
         told += &format!("[event] The shop's tools cannot be reached now ({code}).\n");
     }
     if !basket.is_empty() {

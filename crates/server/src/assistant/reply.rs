@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
 use webnav_cards::markdown;
-use webnav_model::{Chunk, Error, Model, Request, ToolCall};
+use webnav_model::{Chunk, Error, Request, ToolCall};
 
+use super::model_breaker::ModelBreaker;
 use crate::conversation::Turn;
 
 /// Each update costs the page a layout, so all but the first are gathered for this long.
@@ -25,10 +26,10 @@ pub(super) enum End {
     Failed(Error),
 }
 
-pub(super) async fn stream(turn: &Turn, model: &Model, request: Request<'_>) -> Reply {
+pub(super) async fn stream(turn: &Turn, breaker: &ModelBreaker, request: Request<'_>) -> Reply {
     let mut text = markdown::Stream::default();
     let end = tokio::select! {
-        end = relay(turn, model, request, &mut text) => end.unwrap_or_else(End::Failed),
+        end = relay(turn, breaker, request, &mut text) => end.unwrap_or_else(End::Failed),
         () = turn.stopped() => End::Stopped,
     };
     Reply { text: text.source().to_owned(), end }
@@ -36,18 +37,19 @@ pub(super) async fn stream(turn: &Turn, model: &Model, request: Request<'_>) -> 
 
 async fn relay(
     turn: &Turn,
-    model: &Model,
+    breaker: &ModelBreaker,
     request: Request<'_>,
     text: &mut markdown::Stream,
 ) -> Result<End, Error> {
-    let patience = turn.app.config.model_timeout;
+    let patience = breaker.timeout;
     let too_slow = || {
         Error::Network(format!(
             "it was silent for {patience:?} (WEBNAV_MODEL_TIMEOUT) or took over {MAX_REPLY_TIME:?}"
         ))
     };
     let started = Instant::now();
-    let opened = tokio::time::timeout(patience, model.reply(request)).await.map_err(|_| too_slow())?;
+    let opened =
+        tokio::time::timeout(patience, breaker.model.reply(request)).await.map_err(|_| too_slow())?;
     let mut reply = opened?;
     let (mut heard_at, mut sent_at, mut has_unsent) = (Instant::now(), None::<Instant>, false);
     // One timer serves both waits, and is not touched for each token.

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use crate::admin::password_link;
 use crate::app::App;
+use crate::staff;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -17,7 +18,7 @@ pub async fn run(app: &App, Command::ResetPassword: Command) -> Result<()> {
 }
 
 pub async fn announce(app: &App) -> Result<()> {
-    match app.store.password_hash().await? {
+    match staff::password_hash(&app.db).await? {
         Some(_) => println!("Dashboard: {}/admin", app.config.public_url()),
         None => println!("Set up:    {}", password_link(app).await?),
     }

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::config::Config;
-use crate::keys::MASTER_KEY_FILE;
-use crate::store::Location;
-use crate::store::backup::{self, POSTGRES_FILE};
+use crate::base::Config;
+use crate::base::keys::MASTER_KEY_FILE;
+use crate::db::backup::{self, POSTGRES_FILE};
+use crate::db::{self};
 
 pub async fn run(config: &Config, path: &Path) -> Result<()> {
     super::name_the_data(config);
@@ -34,7 +34,7 @@ pub async fn run(config: &Config, path: &Path) -> Result<()> {
 pub async fn compact(config: Config) -> Result<()> {
     super::name_the_data(&config);
     ensure!(config.database_url.is_none(), "this is for SQLite: on PostgreSQL, run VACUUM FULL");
-    let location = Location::of(&config)?;
+    let location = db::location(&config)?;
     location.compact(u64::MAX).await.with_context(|| format!("cannot compact {location}"))?;
     // If a reader is in the way, it is the server's, which empties the log with its next sweep.
     location.empty_write_ahead_log().await?;

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
-use webnav_mcp::Outbound;
 use webnav_muretai::{Handoff, Identity, Site, VerifiedCard, Visit};
+use webnav_outbound::Outbound;
 
-use crate::agent::{seconds, visiting};
-use crate::config::Config;
-use crate::keys::{random_bytes, write_new_key};
+use crate::agent::{client, seconds};
+use crate::base::keys::write_new_key;
+use crate::base::{Config, random_bytes};
 use crate::site::origin;
 
 const KEY_FILE: &str = "visitor.key";
@@ -58,7 +58,7 @@ pub async fn run(mut config: Config, options: Options) -> Result<()> {
     let visitor = identity(&key_file).with_context(|| format!("cannot use {}", key_file.display()))?;
     eprintln!("From: {} ({})\nTo:   {} ({})\n", visitor.did(), key_file.display(), card.did, card.door_url);
     let visit = Visit::new(&visitor, &card.did, None, &options.message, seconds(), random_bytes())?;
-    let reply = visiting::fetch(&outbound, &card.door_url, Some(&visit.body()), WAIT_FOR_REPLY).await?;
+    let reply = client::fetch(&outbound, &card.door_url, Some(&visit.body()), WAIT_FOR_REPLY).await?;
     let text = visit.verify_reply(&reply, seconds())?.text;
     // A site must not be able to steer the terminal.
     println!("{}", text.replace(|letter: char| letter.is_control() && !"\n\t".contains(letter), ""));
@@ -75,10 +75,10 @@ fn read_envelope(file: &Path) -> Result<Handoff> {
 
 /// The address may be that of a page, whose site has its card at the root.
 async fn find_card(outbound: &Outbound, site: &Site, may_be_a_page: bool) -> Result<VerifiedCard> {
-    match visiting::card(outbound, site).await {
-        Err(cause) if may_be_a_page && *site != site.root() => visiting::card(outbound, &site.root())
-            .await
-            .with_context(|| format!("{cause:#}; and at the root")),
+    match client::card(outbound, site).await {
+        Err(cause) if may_be_a_page && *site != site.root() => {
+            client::card(outbound, &site.root()).await.with_context(|| format!("{cause:#}; and at the root"))
+        }
         found => found,
     }
 }

@@ -7,12 +7,11 @@ use url::Url;
 use webnav_demo_shop as shop;
 
 use crate::agent::{check, hosted};
-use crate::config::Config;
-use crate::keys::random_id;
+use crate::base::{Config, random_id};
+use crate::help::written::page_id;
+use crate::help::{HelpPage, Source, pages};
 use crate::server;
-use crate::site::Record;
-use crate::site::help_pages::page_id;
-use crate::store::help::{HelpPage, Source};
+use crate::site::Site;
 
 pub async fn run(mut config: Config, shop_port: u16) -> Result<()> {
     let listener = super::listen(&mut config)?;
@@ -28,21 +27,21 @@ pub async fn run(mut config: Config, shop_port: u16) -> Result<()> {
     let variable = |name| std::env::var(name).ok().filter(|value: &String| !value.is_empty());
     let mcp_auth_token = variable("MCP_AUTH_TOKEN");
     let webnav_token = mcp_auth_token.clone().unwrap_or_else(random_id);
-    let connect = |record: &mut Record| {
+    let connect = |record: &mut Site| {
         record.set_endpoint(&format!("{shop_url}/mcp"))?;
         record.set_auth_header("Authorization", &format!("Bearer {webnav_token}"));
         Ok(())
     };
-    let site = match app.site_at(&shop_url).await? {
-        Some(site) => app.change_site(&site.id, connect).await?,
+    let site = match app.sites.at(&shop_url).await? {
+        Some(site) => app.sites.change(&site.id, connect).await?,
         None => {
-            let set_up = |record: &mut Record| {
+            let set_up = |record: &mut Site| {
                 record.origins = vec![shop_url.clone(), by_number];
                 brand(record);
                 connect(record)
             };
-            let site = app.add_site(set_up).await?;
-            app.store.put_help_pages(&site.id, &help_pages()).await?;
+            let site = app.sites.add(set_up).await?;
+            pages::put_all(&app.db, &site.id, &help_pages()).await?;
             site
         }
     };
@@ -60,7 +59,7 @@ pub async fn run(mut config: Config, shop_port: u16) -> Result<()> {
         agent_upstream: Some(upstream),
     });
     tokio::spawn(axum::serve(shop_listener, shop).into_future());
-    let site = app.with_tools(site).await?;
+    app.shops.with_tools(&site).await?;
     // Its requests wait in the listener's queue until the server starts.
     tokio::spawn({
         let app = app.clone();
@@ -73,7 +72,7 @@ pub async fn run(mut config: Config, shop_port: u16) -> Result<()> {
     Ok(())
 }
 
-fn brand(record: &mut Record) {
+fn brand(record: &mut Site) {
     let settings = &mut record.settings;
     settings.name = shop::NAME.to_owned();
     settings.logo = shop::LOGO_PATH.to_owned();

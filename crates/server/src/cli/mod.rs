@@ -14,7 +14,7 @@ use anyhow::Result;
 use clap::Parser;
 
 use crate::app::App;
-use crate::config::Config;
+use crate::base::Config;
 use crate::server;
 
 /// A self-hosted shop assistant. Settings come from WEBNAV_* variables: see docs/configuration.md.

@@ -8,8 +8,9 @@ use webnav_search::{MAX_FILE_BYTES, passages};
 
 use super::site::find;
 use crate::app::App;
-use crate::site::{Site, crawling, help_pages};
-use crate::store::help::HelpPage;
+use crate::help::crawls::{self};
+use crate::help::{HelpPage, crawling, pages, written};
+use crate::site::Site;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -48,15 +49,15 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
             );
             let site = find(app, &origin).await?;
             let pages = files.iter().map(|file| read(file, url.as_deref().unwrap_or_default()));
-            let outcomes = help_pages::add_files(app, &site, pages.collect::<Result<_>>()?).await?;
+            let outcomes = written::add_files(&app.db, &site, pages.collect::<Result<_>>()?).await?;
             println!("{}", outcomes.join("\n"));
         }
         Command::List { origin } => {
             let site = find(app, &origin).await?;
-            for page in app.store.help_pages(&site.id).await? {
+            for page in pages::list(&app.db, &site.id).await? {
                 println!("{}\t{}\t{}\t{}", page.id, page.source.name(), printable(&page.title), page.url);
             }
-            if let Some(crawl) = app.store.crawl(&site.id).await? {
+            if let Some(crawl) = crawls::latest(&app.db, &site.id).await? {
                 eprintln!("Crawl:     {}", crawling::describe(&crawl));
             }
         }
@@ -68,22 +69,22 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
             }
         }
         Command::Remove { origin, crawled: true, .. } => {
-            app.store.forget_crawl(&find(app, &origin).await?.id).await?;
+            crawls::forget(&app.db, &find(app, &origin).await?.id).await?;
             println!("Removed the crawled pages. The site is no longer crawled.");
         }
         Command::Remove { origin, ids, .. } => {
             let site = find(app, &origin).await?;
             for page in named(app, &site, &ids).await? {
-                app.store.remove_help_page(&site.id, &page.id).await?;
+                pages::remove(&app.db, &site.id, &page.id).await?;
                 println!("Removed “{}”.", printable(&page.title));
             }
         }
         Command::Crawl { origin } => {
             let site = find(app, &origin).await?;
             let crawl =
-                crawling::claim(app, &site.id, false).await?.context("the site is being crawled already")?;
+                app.crawler.claim(&site.id, false).await?.context("the site is being crawled already")?;
             let crawl =
-                crawling::run(app, &site, crawl, |crawl| eprintln!("{}", crawling::describe(crawl))).await?;
+                app.crawler.run(&site, crawl, |crawl| eprintln!("{}", crawling::describe(crawl))).await?;
             ensure!(crawl.error.is_empty(), crawling::describe(&crawl));
             println!("{}", crawling::describe(&crawl));
         }
@@ -96,12 +97,12 @@ fn read(file: &Path, url: &str) -> Result<HelpPage> {
     let read = std::fs::File::open(file)
         .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
     read.with_context(|| format!("cannot read {}", file.display()))?;
-    help_pages::from_file(&file.to_string_lossy(), &bytes, url)
+    written::from_file(&file.to_string_lossy(), &bytes, url)
 }
 
 /// The pages with these ids, or all for none.
 async fn named(app: &App, site: &Site, ids: &[String]) -> Result<Vec<HelpPage>> {
-    let mut pages = app.store.help_pages(&site.id).await?;
+    let mut pages = pages::list(&app.db, &site.id).await?;
     for id in ids {
         ensure!(pages.iter().any(|page| page.id == *id), "no page has the id {id}: see `webnav pages list`");
     }

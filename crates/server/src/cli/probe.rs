@@ -6,18 +6,16 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use webnav_cards::plain_text;
-use webnav_mcp::Discovery;
+use webnav_connectors::{Discovery, Error};
 
-use crate::actions::Answer;
-use crate::actions::confirmation::{Binding, Confirmation};
-use crate::actions::gate::{self, Caller, Failure, Verdict};
 use crate::app::App;
-use crate::clock;
-use crate::config::Config;
-use crate::keys::random_id;
-use crate::site::{Record, Site};
-use crate::store::confirmations;
-use crate::store::conversations::{Channel, Conversation};
+use crate::base::{Config, clock, random_id};
+use crate::conversation::{Channel, Conversation};
+use crate::db::Db;
+use crate::shop::confirmation::{Binding, Confirmation};
+use crate::shop::gate::{self, Verdict};
+use crate::shop::{Answer, Caller, Shop, call_log, confirmations};
+use crate::site::Site;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -46,44 +44,38 @@ pub async fn run(config: Config, options: Options) -> Result<ExitCode> {
     let scratch = tempfile::tempdir()?;
     let (data_dir, master_key) = (scratch.path().to_owned(), Some(random_id().repeat(2).into()));
     let app = App::open(Config { data_dir, master_key, database_url: None, model: None, ..config }).await?;
-    let set_up = |record: &mut Record| {
+    let set_up = |record: &mut Site| {
         record.origins = vec!["https://probe.invalid".to_owned()];
         // Leaves the usual name free for --header.
         record.settings.actions.token_header = "X-Webnav-Probe".to_owned();
         super::site::connect(record, &options.url, &options.header)
     };
-    let site = app.add_site(set_up).await?;
-    let client = &site.connection.as_ref().context("the MCP endpoint is missing")?.client;
-    let discovery = match gate::discover(client, &site, app.config.read_timeout).await {
+    let site = app.sites.add(set_up).await?;
+    let client = gate::ShopClient::new(&site, &app.outbound)?;
+    let discovery = match gate::discover(&client, &site, app.config.shop_timeouts.read).await {
         Ok(discovery) => discovery,
         Err(failure) => return Ok(report_failure(&failure, options.json)),
     };
-    let discovered = |record: &mut Record| {
+    let discovered = |record: &mut Site| {
         record.set_discovery(discovery.clone());
         Ok(())
     };
-    let site = app.change_site(&site.id, discovered).await?;
+    let shop = app.shops.of(&app.sites.change(&site.id, discovered).await?)?;
     let answer = match &options.call {
-        Some(tool) => Some(call(&app, &site, tool, arguments, options.yes).await?),
+        Some(tool) => Some(call(&app.db, &shop, tool, arguments, options.yes).await?),
         None => None,
     };
     if options.json {
-        println!("{}", to_json(&site, &discovery, answer.as_ref()));
+        println!("{}", to_json(&shop, &discovery, answer.as_ref()));
     } else {
-        print(&site, &discovery, answer.as_ref());
+        print(&shop, &discovery, answer.as_ref());
     }
-    client.close_idle(std::time::Duration::ZERO).await;
+    shop.close_idle(std::time::Duration::ZERO).await;
     Ok(if answer.is_none_or(|answer| answer.result.ok) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-async fn call(
-    app: &App,
-    site: &Arc<Site>,
-    tool: &str,
-    arguments: Value,
-    is_confirmed: bool,
-) -> Result<Answer> {
-    if let Some(tool) = site.tools.get(tool).filter(|tool| tool.ruling.needs_confirmation()) {
+async fn call(db: &Db, shop: &Arc<Shop>, tool: &str, arguments: Value, is_confirmed: bool) -> Result<Answer> {
+    if let Some(tool) = shop.tools.get(tool).filter(|tool| tool.ruling.needs_confirmation()) {
         ensure!(
             is_confirmed,
             "{} needs confirmation because {}: add --yes to run it",
@@ -92,25 +84,26 @@ async fn call(
         );
     }
     let caller = Caller { conversation_id: random_id(), ..Caller::server() };
-    let proposal = match gate::request(app, site, &caller, tool, arguments).await {
+    let proposal = match gate::request(shop, &caller, tool, arguments).await {
         Verdict::Answered(answer) => return Ok(*answer),
         Verdict::NeedsConfirmation(proposal) => proposal,
     };
     let (tool, guest, now) = (proposal.tool.clone(), Binding::default(), clock::now());
     let conversation = Conversation {
         turn: 1,
-        ..Conversation::new(caller.conversation_id.clone(), &site.id, Channel::Widget)
+        ..Conversation::new(caller.conversation_id.clone(), &shop.site.id, Channel::Widget)
     };
     let write = Confirmation::new(proposal, guest.clone(), now);
     let stored = vec![conversation.begin(0, now), confirmations::insert(&conversation.id, &write)];
-    let log_entry = gate::write_log_entry(site, &caller, &write);
-    let claimed =
-        app.store.claim(write, &guest, &log_entry, stored, now).await?.context("the call was not claimed")?;
-    Ok(gate::send(app, site, &caller, &tool, claimed).await)
+    let log_entry = call_log::write_log_entry(&shop.site, &caller, &write);
+    let claimed = confirmations::claim(db, write, &guest, &log_entry, stored, now)
+        .await?
+        .context("the call was not claimed")?;
+    Ok(gate::send(shop, &caller, &tool, claimed).await)
 }
 
-fn report_failure(failure: &Failure, as_json: bool) -> ExitCode {
-    let Failure { code, cause, fix } = failure;
+fn report_failure(failure: &Error, as_json: bool) -> ExitCode {
+    let Error { code, cause, fix, .. } = failure;
     if as_json {
         let report = json!({
             "ok": false, "error_code": code, "cause": cause, "fix": fix,
@@ -124,8 +117,8 @@ fn report_failure(failure: &Failure, as_json: bool) -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn to_json(site: &Site, discovery: &Discovery, answer: Option<&Answer>) -> Value {
-    let tools = site.tools.enabled().map(|tool| {
+fn to_json(shop: &Shop, discovery: &Discovery, answer: Option<&Answer>) -> Value {
+    let tools = shop.tools.enabled().map(|tool| {
         let (annotations, ruling) = (&tool.spec.annotations, tool.ruling);
         json!({ "name": tool.name(), "annotations": annotations, "confirm": ruling.needs_confirmation(), "reason": ruling.reason() })
     });
@@ -145,12 +138,12 @@ fn to_json(site: &Site, discovery: &Discovery, answer: Option<&Answer>) -> Value
     })
 }
 
-fn print(site: &Site, discovery: &Discovery, answer: Option<&Answer>) {
+fn print(shop: &Shop, discovery: &Discovery, answer: Option<&Answer>) {
     line(&format!("Connected to {}, protocol {}", discovery.server_name, discovery.protocol_version));
     if discovery.version_mismatch {
         line("versionMismatch: Webnav does not know this protocol version, and carries on");
     }
-    for tool in site.tools.enabled() {
+    for tool in shop.tools.enabled() {
         let verdict = if tool.ruling.needs_confirmation() { "needs confirmation" } else { "runs at once" };
         line(&format!("\n{} {}", tool.name(), json!(tool.spec.annotations)));
         line(&format!("  {verdict}: {}", tool.ruling.reason()));

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use crate::app::App;
-use crate::site::{Record, Site, origin};
+use crate::site::{Site, origin};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -36,7 +36,7 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
     match command {
         Command::Add { origin, mcp, header } => add(app, origin, mcp.as_deref(), &header).await?,
         Command::List => {
-            for site in app.all_sites().await? {
+            for site in app.sites.all().await? {
                 let actions = &site.settings.actions;
                 println!(
                     "{}\t{}",
@@ -48,13 +48,14 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
         Command::Set { origin, json } => {
             let patch: Value = serde_json::from_str(&json).context("the settings are not JSON")?;
             let site = app
-                .change_site(&find(app, &origin).await?.id, |record| merge_settings(record, &patch))
+                .sites
+                .change(&find(app, &origin).await?.id, |record| merge_settings(record, &patch))
                 .await?;
             println!("{}", serde_json::to_string_pretty(&site.settings)?);
         }
         Command::Remove { origin } => {
             let site = find(app, &origin).await?;
-            app.remove_site(&site.id).await?;
+            app.sites.remove(&site.id).await?;
             println!("Removed {}", site.origins.join(" "));
         }
     }
@@ -62,13 +63,14 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
 }
 
 async fn add(app: &App, origin: String, mcp: Option<&str>, headers: &[String]) -> Result<()> {
-    let set_up = |record: &mut Record| {
+    let set_up = |record: &mut Site| {
         record.origins = vec![origin];
         mcp.map_or(Ok(()), |endpoint| connect(record, endpoint, headers))
     };
-    let site = app.with_tools(app.add_site(set_up).await?).await?;
+    let shop = app.shops.with_tools(&app.sites.add(set_up).await?).await?;
+    let site = &shop.site;
     println!("Added {}. Put this in its pages:\n\n{}", site.origins[0], site.script_tag(&app.config));
-    if let Some(code) = site.connection.as_ref().and_then(|connection| connection.discovery_error()) {
+    if let Some(code) = shop.discovery_error() {
         let endpoint = &site.settings.actions.endpoint;
         eprintln!(
             "\nIts tools could not be listed yet ({code}). `webnav probe {endpoint}` names the cause and the fix."
@@ -77,7 +79,7 @@ async fn add(app: &App, origin: String, mcp: Option<&str>, headers: &[String]) -
     Ok(())
 }
 
-pub(super) fn connect(record: &mut Record, endpoint: &str, headers: &[String]) -> Result<()> {
+pub(super) fn connect(record: &mut Site, endpoint: &str, headers: &[String]) -> Result<()> {
     record.set_endpoint(endpoint)?;
     record.settings.actions.enabled = true;
     for header in headers {
@@ -89,12 +91,13 @@ pub(super) fn connect(record: &mut Record, endpoint: &str, headers: &[String]) -
 
 pub(super) async fn find(app: &App, typed: &str) -> Result<Arc<Site>> {
     let origin = origin::origin(typed)?;
-    app.site_at(&origin)
+    app.sites
+        .at(&origin)
         .await?
         .with_context(|| format!("no site has the address {origin}: see `webnav site list`"))
 }
 
-fn merge_settings(record: &mut Record, patch: &Value) -> Result<()> {
+fn merge_settings(record: &mut Site, patch: &Value) -> Result<()> {
     if let Some(endpoint) = patch["actions"].get("endpoint") {
         record.set_endpoint(endpoint.as_str().unwrap_or_default())?;
     }

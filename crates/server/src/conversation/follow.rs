@@ -11,11 +11,11 @@ use tokio::time::{Instant, timeout};
 use webnav_cards::strings::Lang;
 use webnav_protocol::{Event, State};
 
-use super::lobby::Seat;
-use super::menu;
-use super::room::Frame;
-use crate::app::App;
-use crate::site::Site;
+use super::broadcast::Frame;
+use super::waiters::Waiter;
+use super::{Conversations, entries, menu, record};
+use crate::base::clock;
+use crate::shop::Shop;
 
 /// Proxies close a stream that stays silent for a minute.
 const KEEP_ALIVE: Duration = Duration::from_secs(15);
@@ -27,15 +27,16 @@ const IDLE_POLL: Duration = Duration::from_secs(2);
 const MAX_OVERDUE: Duration = Duration::from_secs(10);
 
 pub struct Follower {
-    app: App,
-    site: Arc<Site>,
+    conversations: Conversations,
+    shop: Arc<Shop>,
     conversation_id: String,
     lang: Lang,
     /// The highest revision sent.
     revision: u32,
-    room: Option<Receiver<Frame>>,
-    /// Taken at the first wait outside a room, which most streams never have.
-    seat: Option<Seat>,
+    /// The events of the turn that is running on this server, if one is.
+    events: Option<Receiver<Frame>>,
+    /// Made at the first wait between turns, which most streams never have.
+    waiter: Option<Waiter>,
     /// The last state read from the store.
     state: Option<State>,
     unsent: Vec<u8>,
@@ -45,34 +46,36 @@ pub struct Follower {
     is_done: bool,
 }
 
-impl Follower {
-    pub fn new(app: App, site: Arc<Site>, conversation_id: String, lang: Lang, revision: u32) -> Self {
-        let (room, seat, state, unsent) = Default::default();
-        Self {
-            app,
-            site,
+impl Conversations {
+    /// A stream of what has happened since `revision`, and of what happens next.
+    pub fn follow(&self, shop: Arc<Shop>, conversation_id: String, lang: Lang, revision: u32) -> Follower {
+        Follower {
+            conversations: self.clone(),
+            shop,
             conversation_id,
             lang,
             revision,
-            room,
-            seat,
-            state,
-            unsent,
+            events: None,
+            waiter: None,
+            state: None,
+            unsent: Vec::new(),
             overdue_since: None,
             is_behind: true,
             is_done: false,
         }
     }
+}
 
+impl Follower {
     /// Starts with the secret of a new conversation.
     pub fn announce(&mut self, secret: String) {
         self.queue(Frame::new(&Event::Conversation(secret)));
     }
 
     /// Follows a turn from its first event. The conversation stood at `revision` before it.
-    pub(super) fn attach(&mut self, room: Receiver<Frame>, revision: u32) {
+    pub fn attach(&mut self, events: Receiver<Frame>, revision: u32) {
         self.is_behind = self.revision < revision;
-        self.room = Some(room);
+        self.events = Some(events);
     }
 
     pub fn into_stream(self) -> impl Stream<Item = Result<Bytes>> {
@@ -91,7 +94,7 @@ impl Follower {
                 self.catch_up().await?;
             }
             while !self.is_done
-                && let Some(frame) = self.room.as_mut().and_then(|room| room.try_recv().ok())
+                && let Some(frame) = self.events.as_mut().and_then(|events| events.try_recv().ok())
             {
                 self.queue(frame);
             }
@@ -107,46 +110,46 @@ impl Follower {
     }
 
     async fn wait(&mut self) {
-        let Some(room) = &mut self.room else {
+        let Some(events) = &mut self.events else {
             self.is_behind = true;
             let is_busy = self.state.as_ref().is_some_and(|state| state.busy);
-            match &mut self.seat {
-                Some(seat) => _ = timeout(if is_busy { POLL } else { IDLE_POLL }, seat.woken()).await,
-                // Reads once more at once: a turn may have come before the seat was taken.
-                None => self.seat = Some(self.app.lobby.seat(&self.conversation_id)),
+            match &mut self.waiter {
+                Some(waiter) => _ = timeout(if is_busy { POLL } else { IDLE_POLL }, waiter.woken()).await,
+                // Reads once more at once: a turn may have come before the waiter was made.
+                None => self.waiter = Some(self.conversations.waiters.waiter(&self.conversation_id)),
             }
             return;
         };
-        match timeout(KEEP_ALIVE, room.recv()).await {
+        match timeout(KEEP_ALIVE, events.recv()).await {
             Ok(Some(frame)) => self.queue(frame),
-            Ok(None) => (self.room, self.state, self.is_behind) = (None, None, true),
+            Ok(None) => (self.events, self.state, self.is_behind) = (None, None, true),
             Err(_) => {}
         }
     }
 
     /// Joins before it reads, so that an entry may arrive twice but never not at all.
     async fn catch_up(&mut self) -> Result<()> {
-        if self.room.is_none() {
-            self.room = self.app.rooms.join(&self.conversation_id);
+        if self.events.is_none() {
+            self.events = self.conversations.broadcasts.join(&self.conversation_id);
         }
-        let store = &self.app.store;
-        let Some(conversation) = store.conversation(&self.site.id, &self.conversation_id).await? else {
+        let db = &self.conversations.db;
+        let Some(conversation) = record::find(db, &self.shop.site.id, &self.conversation_id).await? else {
             self.is_done = true;
             return Ok(());
         };
-        let is_overdue = conversation.is_busy() && conversation.deadline < crate::clock::now();
+        let is_overdue = conversation.is_busy() && conversation.deadline < clock::now();
         self.overdue_since = is_overdue.then(|| self.overdue_since.unwrap_or_else(Instant::now));
         ensure!(
             self.overdue_since.is_none_or(|since| since.elapsed() < MAX_OVERDUE),
             "no server can close its broken turn"
         );
         if conversation.revision > self.revision {
-            for entry in store.entries_after(&self.conversation_id, self.revision).await? {
+            for entry in entries::after(db, &self.conversation_id, self.revision).await? {
                 self.queue(Frame::new(&Event::Entry(entry.into())));
             }
         }
-        let state = menu::state(&self.site, self.lang, &conversation);
-        if self.room.is_none() && self.state.as_ref() != Some(&state) {
+        let state = menu::state(&self.shop, self.lang, &conversation);
+        if self.events.is_none() && self.state.as_ref() != Some(&state) {
             self.queue(Frame::new(&Event::State(state.clone().into())));
             self.state = Some(state);
         }

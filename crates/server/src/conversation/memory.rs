@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use webnav_protocol::Pair;
 
-use crate::actions::Priced;
-use crate::clock::Millis;
-use crate::inbox::Reaching;
+use crate::base::clock::Millis;
+use crate::db::named;
+use crate::shop::Priced;
 
 const REMEMBERED_REQUESTS: usize = 16;
 const MAX_KNOWN_VALUES: usize = 16;
@@ -29,7 +29,29 @@ pub struct Memory {
     pub awaiting_login: Vec<AwaitingLogin>,
     /// The shopper has been told that guided mode stands in for the model.
     pub knows_model_is_away: bool,
-    pub reaching: Reaching,
+    #[serde(rename = "reaching")]
+    pub staff: StaffContact,
+}
+
+named! {
+    /// Where someone from the shop stands in a conversation.
+    #[derive(Default, serde::Serialize, serde::Deserialize)]
+    #[serde(rename_all = "snake_case")]
+    Person {
+        #[default]
+        Away = "away",
+        Awaited = "awaited",
+        Joined = "joined",
+    }
+}
+
+/// What a conversation remembers about reaching a person.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StaffContact {
+    pub person: Person,
+    /// The entries of the contact card and the form, until the form is sent.
+    pub offered: Vec<u32>,
 }
 
 /// A call that met a login card.

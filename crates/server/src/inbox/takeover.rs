@@ -7,13 +7,11 @@ use anyhow::Result;
 use tokio::time::{Instant, sleep};
 use webnav_protocol::{Entry, Speaker};
 
-use crate::app::App;
-use crate::assistant::note;
-use crate::clock::{self, MINUTE, Millis};
-use crate::conversation::{Turn, paragraph};
-use crate::site::Site;
-use crate::store::conversations::Channel;
-use crate::store::inbox::{self, Person, ThreadState};
+use super::threads::{self, ThreadState};
+use crate::base::clock::{self, MINUTE, Millis};
+use crate::conversation::{Channel, Conversations, Draft, Person, note, paragraph};
+use crate::db::Db;
+use crate::site::{Site, Sites};
 
 /// How long a shopper's stream stays open for a person who has not joined.
 const WAITING: Millis = 15 * MINUTE;
@@ -22,64 +20,65 @@ pub const SILENCE: Millis = 10 * MINUTE;
 
 /// Marks the thread unread if a person is expected to read the shopper's message. True if that person
 /// has the conversation, so that the assistant must keep quiet.
-pub fn passes_message_on(turn: &mut Turn) -> bool {
-    let person = turn.conversation.memory.reaching.person;
+pub fn passes_message_on(draft: &mut Draft) -> bool {
+    let person = draft.memory().staff.person;
     if person != Person::Away {
-        raise(turn, ThreadState::Unread);
+        raise(draft, ThreadState::Unread);
     }
     person == Person::Joined
 }
 
-pub(super) fn set_person(turn: &mut Turn, person: Person) {
+pub(super) fn set_person(draft: &mut Draft, person: Person) {
     let lapses_at = match person {
         Person::Away => 0,
         Person::Awaited => clock::now() + WAITING,
         Person::Joined => clock::now() + SILENCE,
     };
-    turn.conversation.memory.reaching.person = person;
-    turn.also(inbox::set_person(&turn.conversation.id, person, lapses_at));
+    draft.memory_mut().staff.person = person;
+    draft.queue_write(threads::set_person(&draft.conversation().id, person, lapses_at));
 }
 
-fn raise(turn: &mut Turn, state: ThreadState) {
-    turn.also(inbox::raise(&turn.conversation.id, &turn.site.id, state, clock::now()));
+fn raise(draft: &mut Draft, state: ThreadState) {
+    draft.queue_write(threads::raise(&draft.conversation().id, &draft.site.id, state, clock::now()));
 }
 
-fn announce(turn: &mut Turn, key: &str, event: &str) {
-    let text = paragraph(turn.strings().get(key));
-    turn.add(Entry { speaker: Speaker::Notice, text, ..Entry::default() }, &[note(event)]);
+fn announce(draft: &mut Draft, key: &str, event: &str) {
+    let text = paragraph(draft.strings().get(key));
+    draft.add(Entry { speaker: Speaker::Notice, text, ..Entry::default() }, &[note(event)]);
 }
 
 /// Ends a wait or a takeover. The string `key` tells the shopper of a takeover's end.
-pub(super) fn release(turn: &mut Turn, key: &str) {
-    match turn.conversation.memory.reaching.person {
+pub(super) fn release(draft: &mut Draft, key: &str) {
+    match draft.memory().staff.person {
         Person::Away => {}
         Person::Awaited => {
-            announce(turn, "inbox.nobody", "Nobody from the shop joined. Its staff have the form.")
+            announce(draft, "inbox.nobody", "Nobody from the shop joined. Its staff have the form.")
         }
-        Person::Joined => announce(turn, key, "The person from the shop has left. You answer again."),
+        Person::Joined => announce(draft, key, "The person from the shop has left. You answer again."),
     }
-    set_person(turn, Person::Away);
+    set_person(draft, Person::Away);
 }
 
-pub(super) async fn end_lapsed(app: &App) -> Result<()> {
-    for (site_id, id) in app.store.lapsed_threads(clock::now()).await? {
-        if let Err(error) = end_if_idle(app, &site_id, &id).await {
+/// Ends the waits and takeovers whose time is up.
+pub async fn end_lapsed(db: &Db, sites: &Sites, conversations: &Conversations) -> Result<()> {
+    for (site_id, id) in threads::lapsed(db, clock::now()).await? {
+        if let Err(error) = end_if_idle(sites, conversations, &site_id, &id).await {
             tracing::error!(site = site_id, conversation = id, "cannot end a takeover: {error:#}");
         }
     }
     Ok(())
 }
 
-/// One that is busy, or that changes meanwhile, is seen again on the next look.
-async fn end_if_idle(app: &App, site_id: &str, id: &str) -> Result<()> {
-    let Some(site) = app.site(site_id).await? else { return Ok(()) };
-    let Some(idle) = app.store.conversation(site_id, id).await?.filter(|it| !it.is_busy()) else {
+/// A conversation that is busy, or that changes meanwhile, is seen again on the next look.
+async fn end_if_idle(sites: &Sites, conversations: &Conversations, site_id: &str, id: &str) -> Result<()> {
+    let Some(site) = sites.get(site_id).await? else { return Ok(()) };
+    let Some(idle) = conversations.find(site_id, id).await?.filter(|it| !it.is_busy()) else {
         return Ok(());
     };
-    let mut turn = Turn::outside(app, &site, idle);
-    turn.also(inbox::still_lapsed(id, clock::now()));
-    release(&mut turn, "inbox.stepped_away");
-    turn.commit().await.map(drop)
+    let mut draft = conversations.draft(&site, idle);
+    draft.queue_write(threads::still_lapsed(id, clock::now()));
+    release(&mut draft, "inbox.stepped_away");
+    draft.commit().await.map(drop)
 }
 
 pub enum Step {
@@ -105,25 +104,31 @@ pub enum Taken {
 
 /// Takes a step between the shopper's turns. Joining stops a turn that the assistant is taking; any other
 /// turn, and a write on its way, is waited for.
-pub async fn take(app: &App, site: &Arc<Site>, conversation_id: &str, step: &Step) -> Result<Taken> {
-    let give_up_at = Instant::now() + app.config.write_timeout() * 2;
+pub async fn take(
+    conversations: &Conversations,
+    site: &Arc<Site>,
+    conversation_id: &str,
+    step: &Step,
+    patience: Duration,
+) -> Result<Taken> {
+    let give_up_at = Instant::now() + patience;
     while Instant::now() < give_up_at {
-        let Some(conversation) = app.store.conversation(&site.id, conversation_id).await? else {
+        let Some(conversation) = conversations.find(&site.id, conversation_id).await? else {
             return Ok(Taken::Gone);
         };
         if conversation.is_busy() {
             let memory = &conversation.memory;
-            let is_answering = memory.reaching.person != Person::Joined && !memory.last_message.is_empty();
+            let is_answering = memory.staff.person != Person::Joined && !memory.last_message.is_empty();
             if is_answering
                 && conversation.channel == Channel::Widget
                 && matches!(step, Step::TakeOver | Step::Reply { .. })
             {
-                app.stop_turn(&conversation).await?;
+                conversations.stop_turn(&conversation).await?;
             }
         } else {
-            let mut turn = Turn::outside(app, site, conversation);
-            apply(&mut turn, step);
-            if turn.commit().await? {
+            let mut draft = conversations.draft(site, conversation);
+            apply(&mut draft, step);
+            if draft.commit().await? {
                 return Ok(Taken::Yes);
             }
         }
@@ -132,32 +137,32 @@ pub async fn take(app: &App, site: &Arc<Site>, conversation_id: &str, step: &Ste
     Ok(Taken::Busy)
 }
 
-fn apply(turn: &mut Turn, step: &Step) {
+fn apply(draft: &mut Draft, step: &Step) {
     match step {
-        Step::TakeOver => join(turn),
-        Step::Reply { id, .. } if turn.conversation.memory.has_seen(id) => {}
+        Step::TakeOver => join(draft),
+        Step::Reply { id, .. } if draft.memory().has_seen(id) => {}
         Step::Reply { id, text } => {
-            turn.conversation.memory.note_request(id);
+            draft.memory_mut().note_request(id);
             // An agent is not waiting on the line: it reads the reply when it next writes.
-            match turn.conversation.channel {
-                Channel::Agent => raise(turn, ThreadState::Read),
-                _ => join(turn),
+            match draft.conversation().channel {
+                Channel::Agent => raise(draft, ThreadState::Read),
+                _ => join(draft),
             }
             let told = note(&format!("The person from the shop wrote to the shopper: {text}"));
-            turn.add(Entry { speaker: Speaker::Person, text: paragraph(text), ..Entry::default() }, &[told]);
+            draft.add(Entry { speaker: Speaker::Person, text: paragraph(text), ..Entry::default() }, &[told]);
         }
-        Step::HandBack => release(turn, "inbox.handed_back"),
+        Step::HandBack => release(draft, "inbox.handed_back"),
         Step::Close => {
-            release(turn, "inbox.handed_back");
-            raise(turn, ThreadState::Closed);
+            release(draft, "inbox.handed_back");
+            raise(draft, ThreadState::Closed);
         }
     }
 }
 
-fn join(turn: &mut Turn) {
-    if turn.conversation.memory.reaching.person != Person::Joined {
-        announce(turn, "inbox.joined", "A person from the shop has joined, and answers in your place.");
+fn join(draft: &mut Draft) {
+    if draft.memory().staff.person != Person::Joined {
+        announce(draft, "inbox.joined", "A person from the shop has joined, and answers in your place.");
     }
-    raise(turn, ThreadState::Read);
-    set_person(turn, Person::Joined);
+    raise(draft, ThreadState::Read);
+    set_person(draft, Person::Joined);
 }

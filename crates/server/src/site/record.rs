@@ -7,14 +7,17 @@ use http::{HeaderMap, HeaderName, HeaderValue};
 use serde::{Deserialize, Serialize};
 use webnav_cards::link;
 use webnav_cards::strings::{Lang, Strings};
-use webnav_mcp::Discovery;
+use webnav_connectors::Discovery;
+use webnav_muretai::Identity;
+use webnav_outbound::origin::{address, host, origin};
 
-use super::origin::{address, origin};
+use super::queries::SiteRow;
 use super::settings::{DEFAULT_LOGIN_URL, Settings};
-use crate::actions::{AGENT_HEADER, IDEMPOTENCY_HEADER};
-use crate::keys::{Keys, random_bytes};
-use crate::store::sites::SiteRow;
+use crate::base::{Config, Keys, random_bytes};
 
+pub const IDEMPOTENCY_HEADER: &str = "idempotency-key";
+/// Carries the verified DID of an agent on the signed channel.
+pub const AGENT_HEADER: &str = "x-webnav-agent-did";
 const MAX_SETTINGS_BYTES: usize = 256 * 1024;
 /// Headers that the transport or the gate sets.
 const RESERVED_HEADERS: [&str; 8] = [
@@ -28,8 +31,9 @@ const RESERVED_HEADERS: [&str; 8] = [
     IDEMPOTENCY_HEADER,
 ];
 
+/// One version of a site. A change makes the next.
 #[derive(Clone)]
-pub struct Record {
+pub struct Site {
     pub id: String,
     pub version: i64,
     /// Never empty once stored. The first is the shop's own address.
@@ -50,7 +54,7 @@ pub struct Secrets {
     pub webhook: [u8; 32],
 }
 
-impl Record {
+impl Site {
     pub(super) fn new() -> Self {
         Self {
             id: format!("{:016x}", u64::from_be_bytes(random_bytes())),
@@ -93,6 +97,26 @@ impl Record {
             secrets: keys.encrypt(&serde_json::to_vec(&self.secrets)?),
             discovery: self.discovery.as_ref().map(serde_json::to_string).transpose()?.unwrap_or_default(),
         })
+    }
+
+    pub fn name(&self) -> &str {
+        match self.settings.name.as_str() {
+            "" => host(&self.origins[0]),
+            name => name,
+        }
+    }
+
+    pub fn script_tag(&self, config: &Config) -> String {
+        format!(r#"<script src="{}/widget.js?site={}" defer></script>"#, config.public_url(), self.origins[0])
+    }
+
+    pub fn strings(&self, lang: Lang) -> Strings<'_> {
+        Strings::new(lang, &self.settings.strings)
+    }
+
+    /// The key that the site signs with on the muretai channel.
+    pub fn identity(&self) -> Identity {
+        Identity::from_seed(self.secrets.identity)
     }
 
     /// Points the site at an MCP endpoint. Auth headers and choices about tools were meant for one
@@ -139,7 +163,7 @@ impl Record {
     }
 
     /// Spells each member in its one right way, or says what is wrong with it.
-    pub fn tidy(&mut self) -> Result<()> {
+    pub fn validate(&mut self) -> Result<()> {
         let mut origins = Vec::new();
         for typed in &self.origins {
             let origin = origin(typed)?;
@@ -153,13 +177,13 @@ impl Record {
             (1..=3650).contains(&self.settings.retention_days),
             "conversations can be kept for 1 to 3650 days"
         );
-        self.tidy_actions()?;
-        self.settings.agents.tidy()?;
-        crate::inbox::tidy_settings(&mut self.settings)?;
-        self.tidy_appearance()
+        self.validate_actions()?;
+        self.settings.agents.validate()?;
+        self.settings.validate_contact()?;
+        self.validate_appearance()
     }
 
-    fn tidy_actions(&mut self) -> Result<()> {
+    fn validate_actions(&mut self) -> Result<()> {
         let auth_headers = self.auth_headers()?;
         let actions = &mut self.settings.actions;
         ensure!(!actions.enabled || !actions.endpoint.is_empty(), "actions need an MCP endpoint");
@@ -172,7 +196,7 @@ impl Record {
         Ok(())
     }
 
-    fn tidy_appearance(&mut self) -> Result<()> {
+    fn validate_appearance(&mut self) -> Result<()> {
         let settings = &mut self.settings;
         settings.accent = colour(&settings.accent)?;
         settings.currency = settings.currency.trim().to_uppercase();

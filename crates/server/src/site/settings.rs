@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use webnav_cards::strings::Replacements;
 
-use crate::agent::settings::Agents;
+use super::agent_settings::Agents;
+use super::{contact, origin};
 
 pub const DEFAULT_LOGIN_URL: &str = "/login";
 pub const DEFAULT_TOKEN_HEADER: &str = "X-Webnav-User-Token";
+const MAX_HOURS_CHARS: usize = 300;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -42,7 +45,7 @@ pub struct Settings {
     pub daily_tokens: u32,
     /// A conversation is deleted once it has been idle for this many days.
     pub retention_days: u32,
-    pub actions: Actions,
+    pub actions: McpSettings,
     pub agents: Agents,
 }
 
@@ -66,8 +69,35 @@ impl Default for Settings {
             instructions: String::new(),
             daily_tokens: 2_000_000,
             retention_days: 90,
-            actions: Actions::default(),
+            actions: McpSettings::default(),
             agents: Agents::default(),
+        }
+    }
+}
+
+impl Settings {
+    /// Spells the contact details and the webhook's address in their one right way, or says what is wrong.
+    pub(super) fn validate_contact(&mut self) -> Result<()> {
+        self.contact_email = contact::email(&self.contact_email)
+            .context("the contact email must be an address such as help@shop.example")?;
+        self.contact_phone = contact::phone(&self.contact_phone)
+            .context("the contact phone must be a number such as +1 555 010 0123")?;
+        self.contact_hours = contact::line(&self.contact_hours, MAX_HOURS_CHARS)
+            .with_context(|| format!("the opening hours may have {MAX_HOURS_CHARS} characters"))?;
+        self.webhook_url = match self.webhook_url.trim() {
+            "" => String::new(),
+            typed => origin::address(typed).context("the webhook's address cannot be used")?.into(),
+        };
+        Ok(())
+    }
+
+    /// The best way to reach the shop when the chat cannot; empty for none.
+    pub fn contact_link(&self) -> String {
+        match self {
+            Self { contact_url: url, .. } if !url.is_empty() => url.clone(),
+            Self { contact_email: email, .. } if !email.is_empty() => contact::mailto(email),
+            Self { contact_phone: phone, .. } if !phone.is_empty() => contact::tel(phone),
+            _ => String::new(),
         }
     }
 }
@@ -92,7 +122,7 @@ impl Theme {
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Actions {
+pub struct McpSettings {
     pub enabled: bool,
     pub endpoint: String,
     pub token_header: String,
@@ -104,7 +134,7 @@ pub struct Actions {
     pub tools: BTreeMap<String, ToolSettings>,
 }
 
-impl Default for Actions {
+impl Default for McpSettings {
     fn default() -> Self {
         Self {
             enabled: false,

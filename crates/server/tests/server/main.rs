@@ -21,6 +21,7 @@ mod guided_purchase;
 mod guided_search;
 mod help_pages;
 mod identity;
+mod layers;
 mod leads;
 mod limits;
 mod misled_model;

@@ -4,23 +4,22 @@ use std::collections::BTreeSet;
 
 use axum::response::Response;
 use maud::{Markup, html};
-use webnav_mcp::{Discovery, Tool};
+use webnav_connectors::{Discovery, Error, Tool};
 
 use super::Tested;
-use super::draft::{Draft, host_of};
-use crate::actions::gate::Failure;
-use crate::actions::policy::{Ruling, rule};
-use crate::admin::form::Typed;
+use super::form::{ActionsForm, host_of};
+use crate::admin::form::FormValues;
 use crate::admin::page::SitePage;
 use crate::admin::parts::{counted, empty, panel, sentence};
-use crate::site::Record;
-use crate::site::settings::{Actions, DEFAULT_TOKEN_HEADER};
+use crate::shop::policy::{Ruling, rule};
+use crate::site::Site;
+use crate::site::settings::{DEFAULT_TOKEN_HEADER, McpSettings};
 
 pub const HEADERS_DROPPED: &str =
     "The endpoint's host has changed, so the earlier auth headers are not sent to it.";
 const DESCRIPTION_CHARS: usize = 240;
 
-pub fn new_tools_notice(page: &SitePage, record: &Record) -> Markup {
+pub fn new_tools_notice(page: &SitePage, record: &Site) -> Markup {
     let known = &record.settings.actions.tools;
     let count = offered(record).iter().filter(|tool| !known.contains_key(&tool.name)).count();
     html! {
@@ -34,12 +33,12 @@ pub fn new_tools_notice(page: &SitePage, record: &Record) -> Markup {
     }
 }
 
-fn offered(record: &Record) -> &[Tool] {
+fn offered(record: &Site) -> &[Tool] {
     record.discovery.as_ref().map_or(&[], |discovery| &discovery.tools)
 }
 
-pub fn draw(page: &SitePage, draft: &Draft, record: &Record, tested: Option<&Tested>) -> Response {
-    let remembered_error = page.site.connection.as_ref().and_then(|connection| connection.discovery_error());
+pub fn draw(page: &SitePage, form: &ActionsForm, record: &Site, tested: Option<&Tested>) -> Response {
+    let remembered_error = page.shop.discovery_error();
     let body = html! {
         @match (tested, remembered_error) {
             (Some(Ok(discovery)), _) => (connected(discovery)),
@@ -54,13 +53,13 @@ pub fn draw(page: &SitePage, draft: &Draft, record: &Record, tested: Option<&Tes
                 code { "versionMismatch" } ": Webnav does not know this server's protocol version, and carries on."
             }
         }
-        @if draft.drops_headers(&page.site, record) { p.notice.warning { (HEADERS_DROPPED) } }
+        @if form.drops_headers(&page.site, record) { p.notice.warning { (HEADERS_DROPPED) } }
         (new_tools_notice(page, record))
         form method="post" action=(page.url("/actions")) {
             (page.csrf())
-            input type="hidden" name="held" value=(draft.sealed_headers(page));
-            (panel("Connection", "Webnav calls your server itself. Shoppers' browsers never do.", connection(page, draft, record)))
-            (tools(&draft.typed, record))
+            input type="hidden" name="held" value=(form.sealed_headers(page));
+            (panel("Connection", "Webnav calls your server itself. Shoppers' browsers never do.", connection(page, form, record)))
+            (tools(&form.typed, record))
             div.buttons.save { button.primary name="intent" value="save" { "Save" } }
         }
     };
@@ -81,7 +80,7 @@ fn connected(discovery: &Discovery) -> Markup {
     }
 }
 
-fn failed(failure: &Failure) -> Markup {
+fn failed(failure: &Error) -> Markup {
     html! {
         div.notice.bad role="alert" {
             p { strong { "No connection: " (failure.code) } }
@@ -91,15 +90,15 @@ fn failed(failure: &Failure) -> Markup {
     }
 }
 
-fn connection(page: &SitePage, draft: &Draft, record: &Record) -> Markup {
-    let typed = &draft.typed;
-    let unsaved: BTreeSet<_> = draft.unsaved_headers().collect();
+fn connection(page: &SitePage, form: &ActionsForm, record: &Site) -> Markup {
+    let typed = &form.typed;
+    let unsaved: BTreeSet<_> = form.unsaved_headers().collect();
     let is_same_host =
         host_of(&record.settings.actions.endpoint) == host_of(&page.site.settings.actions.endpoint);
     let saved = page.site.secrets.auth_headers.keys().filter(|_| is_same_host);
     let names: BTreeSet<_> = saved.chain(unsaved.iter().copied()).collect();
     let unfinished = if typed.get("header_value").is_empty() { typed.get("header_name") } else { "" };
-    let next = Typed::default().with("header_name", unfinished);
+    let next = FormValues::default().with("header_name", unfinished);
     html! {
         (typed.segments("mode", "Mode", &[("off", "Off"), ("mcp", "MCP")]))
         div.columns {
@@ -133,18 +132,18 @@ fn connection(page: &SitePage, draft: &Draft, record: &Record) -> Markup {
     }
 }
 
-fn tools(typed: &Typed, record: &Record) -> Markup {
+fn tools(typed: &FormValues, record: &Site) -> Markup {
     let (actions, offered) = (&record.settings.actions, offered(record));
     // A read is put on the confirm list by its checkbox, and any other name by typing it.
     let mut unticked = actions.clone();
     let reads = offered
         .iter()
-        .filter(|tool| !rule(&tool.name, &tool.annotations, &Actions::default()).needs_confirmation());
+        .filter(|tool| !rule(&tool.name, &tool.annotations, &McpSettings::default()).needs_confirmation());
     for tool in reads {
         unticked.confirm_tools.remove(&tool.name);
     }
     let more: Vec<_> = unticked.confirm_tools.iter().map(String::as_str).collect();
-    let more = Typed::default().with("confirm_more", more.join("\n"));
+    let more = FormValues::default().with("confirm_more", more.join("\n"));
     let is_same_host = typed.get("tools_host") == host_of(&actions.endpoint);
     let body = html! {
         input type="hidden" name="tools_host" value=(host_of(&actions.endpoint));
@@ -170,7 +169,7 @@ fn tools(typed: &Typed, record: &Record) -> Markup {
     html! { div #tools { (panel("Tools and confirmation", lead, body)) } }
 }
 
-fn tool_row(tool: &Tool, actions: &Actions, unticked: &Actions) -> Markup {
+fn tool_row(tool: &Tool, actions: &McpSettings, unticked: &McpSettings) -> Markup {
     let (name, hints) = (&tool.name, &tool.annotations);
     let (ruling, without_tick) = (rule(name, hints, actions), rule(name, hints, unticked));
     let is_unannotated = matches!(without_tick, Ruling::Unannotated | Ruling::MarkedAsRead);

@@ -6,26 +6,26 @@ use url::Url;
 use webnav_muretai::{CARD_PATH, Did, check_grant};
 
 use super::tabs;
-use crate::admin::form::Typed;
+use crate::admin::form::FormValues;
 use crate::admin::page::SitePage;
 use crate::admin::parts::{empty, panel, sentence, snippet, time};
 use crate::admin::problem::{Problem, Reply};
 use crate::agent::page::may_offer;
-use crate::agent::settings::{Agents, DmPolicy, Node};
-use crate::agent::{check, handoff, hosted, proxy_lines, seconds};
-use crate::site::Record;
+use crate::agent::{card_checks, check, handoff, hosted, proxy_lines, seconds};
+use crate::site::Site;
+use crate::site::agent_settings::{Agents, DmPolicy, Node};
 
 pub async fn show(page: SitePage) -> Reply {
     whole(&page, &stored(&page.site.settings.agents)).await
 }
 
-fn stored(agents: &Agents) -> Typed {
+fn stored(agents: &Agents) -> FormValues {
     let identity = match (agents.handoff, &agents.node) {
         (false, _) => "off",
         (true, None) => "hosted",
         (true, Some(_)) => "node",
     };
-    let mut typed = Typed::default()
+    let mut typed = FormValues::default()
         .with("identity", identity)
         .with("dm_policy", if agents.dm_policy == DmPolicy::Open { "open" } else { "quarantine" })
         .with("suggested_message", &agents.suggested_message);
@@ -36,7 +36,7 @@ fn stored(agents: &Agents) -> Typed {
     agents.page_tools.iter().fold(typed, |typed, tool| typed.with("page_tool", tool))
 }
 
-async fn whole(page: &SitePage, typed: &Typed) -> Reply {
+async fn whole(page: &SitePage, typed: &FormValues) -> Reply {
     let identities = [("hosted", "Hosted here"), ("node", "My own node"), ("off", "Off")];
     let handoff = html! {
         (typed.segments("identity", "Identity", &identities))
@@ -52,7 +52,7 @@ async fn whole(page: &SitePage, typed: &Typed) -> Reply {
         }
         (typed.input("suggested_message", "Suggested first message").hint("Optional. A visiting agent may start with it."))
     };
-    let reads: Vec<_> = page.site.tools.enabled().filter(|tool| may_offer(tool)).collect();
+    let reads: Vec<_> = page.shop.tools.enabled().filter(|tool| may_offer(tool)).collect();
     let tools = html! {
         @if reads.is_empty() { (empty("No read-only tools", "Connect your MCP server under AI Actions.")) }
         @else { div { @for tool in reads { (typed.switch("page_tool", tool.name(), html! { code { (tool.name()) } })) } } }
@@ -78,7 +78,7 @@ async fn visitors_check(page: &SitePage) -> Result<Markup, Problem> {
     let (site, did) = (&page.site, handoff::did(&page.site));
     let mut checks = Vec::new();
     for origin in &site.origins {
-        checks.push((origin, page.app.store.card_check(&site.id, origin, &did).await?));
+        checks.push((origin, card_checks::find(&page.app.db, &site.id, origin, &did).await?));
     }
     let has_lapsed =
         |node: &Node| node.grant.iter().any(|grant| check_grant(grant, &did, seconds()).is_err());
@@ -144,8 +144,8 @@ pub async fn check_now(page: SitePage) -> Reply {
     Ok(page.done(&page.url("/agents"), "Checked as a visitor would."))
 }
 
-pub async fn save(page: SitePage, typed: Typed) -> Reply {
-    let change = |record: &mut Record| {
+pub async fn save(page: SitePage, typed: FormValues) -> Reply {
+    let change = |record: &mut Site| {
         let agents = &mut record.settings.agents;
         agents.handoff = typed.get("identity") != "off";
         match typed.get("identity") {
@@ -159,13 +159,13 @@ pub async fn save(page: SitePage, typed: Typed) -> Reply {
         agents.page_tools = typed.all("page_tool").map(str::to_owned).collect();
         Ok(())
     };
-    match page.app.change_site(&page.site.id, change).await {
+    match page.app.sites.change(&page.site.id, change).await {
         Ok(_) => Ok(page.done(&page.url("/agents"), "Saved.")),
         Err(cause) => whole(&page.refused(&cause), &typed).await,
     }
 }
 
-fn read_node(typed: &Typed, earlier: Option<&Node>) -> Result<Node> {
+fn read_node(typed: &FormValues, earlier: Option<&Node>) -> Result<Node> {
     let did = Did::parse(typed.get("did")).context("the DID cannot be used")?;
     let grant = match typed.get("grant").trim_start_matches('\u{feff}') {
         "" => None,

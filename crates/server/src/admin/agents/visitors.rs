@@ -9,27 +9,28 @@ use serde_json::json;
 use webnav_muretai::Did;
 
 use super::tabs;
-use crate::admin::form::Typed;
+use crate::admin::form::FormValues;
 use crate::admin::page::SitePage;
 use crate::admin::paging;
 use crate::admin::parts::{empty, panel, time};
 use crate::admin::problem::{Problem, Reply};
-use crate::agent;
+use crate::agent::correspondents::{self, Standing};
 use crate::agent::quarantine::MAX_STRANGERS;
-use crate::clock::{self, Millis};
-use crate::store::agents::Standing;
-use crate::store::calls::Outcome;
+use crate::agent::{self, receipts};
+use crate::base::clock::{self, Millis};
+use crate::inbox::threads;
+use crate::shop::call_log::Outcome;
 
 const DECISIONS_SHOWN: i64 = 200;
 
-pub async fn show(page: SitePage, query: Typed) -> Reply {
+pub async fn show(page: SitePage, query: FormValues) -> Reply {
     whole(&page, &query).await
 }
 
-async fn whole(page: &SitePage, typed: &Typed) -> Reply {
-    let (store, site_id) = (&page.app.store, &page.site.id);
-    let held = store.held_conversations(site_id).await?.len();
-    let decisions = store.decisions(site_id, DECISIONS_SHOWN).await?;
+async fn whole(page: &SitePage, typed: &FormValues) -> Reply {
+    let (db, site_id) = (&page.app.db, &page.site.id);
+    let held = correspondents::held_conversations(db, site_id).await?.len();
+    let decisions = correspondents::decisions(db, site_id, DECISIONS_SHOWN).await?;
     let agents = html! {
         @if held > 0 {
             form.notice.info.row method="post" action=(page.url("/agents/delete-held"))
@@ -62,9 +63,9 @@ async fn whole(page: &SitePage, typed: &Typed) -> Reply {
     Ok(page.render("Agents", "Who may use the signed channel, and what they confirmed there.", body))
 }
 
-async fn receipts(page: &SitePage, query: &Typed) -> Result<Markup> {
+async fn receipts(page: &SitePage, query: &FormValues) -> Result<Markup> {
     let before = paging::cursor(query, Millis::MAX);
-    let mut receipts = page.app.store.receipts(&page.site.id, &before, paging::FETCHED).await?;
+    let mut receipts = receipts::list(&page.app.db, &page.site.id, &before, paging::FETCHED).await?;
     let links = paging::links(&mut receipts, |it| (it.at, &it.id), &page.url("/agents/visitors"), query, &[]);
     Ok(html! {
         h2 { "Receipts" }
@@ -121,8 +122,8 @@ fn buttons(page: &SitePage, did: &str, standing: Option<Standing>, thread: &str)
 
 /// For the inbox: who an agent's conversation is with, and the decision about it.
 pub async fn decision_panel(page: &SitePage, conversation_id: &str) -> Result<Option<Markup>> {
-    let Some(agent) = page.app.store.correspondent(conversation_id).await? else { return Ok(None) };
-    let standing = page.app.store.standing(&page.site.id, &agent.did).await?;
+    let Some(agent) = correspondents::find(&page.app.db, conversation_id).await? else { return Ok(None) };
+    let standing = correspondents::standing(&page.app.db, &page.site.id, &agent.did).await?;
     let (title, lead) = match agent.held {
         0 => ("Signed agent", "Every message here was signed by this DID."),
         _ => (
@@ -137,7 +138,7 @@ pub async fn decision_panel(page: &SitePage, conversation_id: &str) -> Result<Op
     )))
 }
 
-pub async fn decide(page: SitePage, typed: Typed) -> Reply {
+pub async fn decide(page: SitePage, typed: FormValues) -> Reply {
     let read = || -> Result<_> {
         let decision = match typed.get("standing") {
             "approved" => (Some(Standing::Approved), "Approved. Its next message will be answered."),
@@ -152,8 +153,8 @@ pub async fn decide(page: SitePage, typed: Typed) -> Reply {
         Err(cause) => return whole(&page.refused(&cause), &typed).await,
     };
     let conversation_id = agent::conversation_id(&page.app, &page.site, &did);
-    page.app.store.decide(&page.site.id, &did, standing, clock::now()).await?;
-    page.app.store.mark_read(&conversation_id).await?;
+    correspondents::decide(&page.app.db, &page.site.id, &did, standing, clock::now()).await?;
+    threads::mark_read(&page.app.db, &conversation_id).await?;
     let back = match typed.get("thread") == conversation_id {
         true => format!("/inbox/{conversation_id}"),
         false => "/agents/visitors".to_owned(),
@@ -162,14 +163,14 @@ pub async fn decide(page: SitePage, typed: Typed) -> Reply {
 }
 
 pub async fn delete_held(page: SitePage) -> Reply {
-    for conversation_id in page.app.store.held_conversations(&page.site.id).await? {
-        page.app.store.forget_conversation(&conversation_id).await?;
+    for conversation_id in correspondents::held_conversations(&page.app.db, &page.site.id).await? {
+        page.app.conversations.forget(&conversation_id).await?;
     }
     Ok(page.done(&page.url("/agents/visitors"), "Deleted."))
 }
 
 pub async fn receipt(page: SitePage, Path((_, id)): Path<(String, String)>) -> Reply {
-    let messages = page.app.store.signed_messages(&page.site.id, &id).await?;
+    let messages = receipts::signed_messages(&page.app.db, &page.site.id, &id).await?;
     let [offer, confirmation] = messages.ok_or(Problem::not_found("receipt"))?;
     let headers = [
         (header::CONTENT_TYPE, "application/json"),

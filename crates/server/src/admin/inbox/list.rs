@@ -3,18 +3,20 @@
 use axum::response::IntoResponse;
 use maud::{Markup, html};
 
-use super::{badges, sender, tabs};
-use crate::admin::form::Typed;
+use super::tabs;
+use super::{badges, sender};
+use crate::admin::form::FormValues;
 use crate::admin::page::SitePage;
 use crate::admin::paging;
 use crate::admin::parts::{empty, time, with_query};
 use crate::admin::problem::{Problem, Reply};
-use crate::clock::Millis;
-use crate::store::inbox::ThreadState;
+use crate::agent::correspondents;
+use crate::base::clock::Millis;
+use crate::inbox::threads::{self, ThreadState};
 
 const PREVIEW_CHARS: usize = 200;
 
-pub async fn show(page: SitePage, query: Typed) -> Reply {
+pub async fn show(page: SitePage, query: FormValues) -> Reply {
     let fields = ["closed", "before"].map(|name| (name, query.get(name)));
     let body = html! {
         (tabs(&page, if query.get("closed").is_empty() { "Open" } else { "Closed" }))
@@ -23,18 +25,18 @@ pub async fn show(page: SitePage, query: Typed) -> Reply {
     Ok(page.render("Inbox", "Shoppers who asked for a person, leads from your pages, and held agents.", body))
 }
 
-pub async fn live(page: SitePage, query: Typed) -> Reply {
+pub async fn live(page: SitePage, query: FormValues) -> Reply {
     Ok(rows(&page, &query).await?.into_response())
 }
 
-async fn rows(page: &SitePage, query: &Typed) -> Result<Markup, Problem> {
+async fn rows(page: &SitePage, query: &FormValues) -> Result<Markup, Problem> {
     let closed = query.get("closed");
     let (before, url) = (paging::cursor(query, Millis::MAX), page.url("/inbox"));
     let mut threads =
-        page.app.store.threads(&page.site.id, !closed.is_empty(), &before, paging::FETCHED).await?;
+        threads::list(&page.app.db, &page.site.id, !closed.is_empty(), &before, paging::FETCHED).await?;
     let kept = [("closed", closed)];
     let pages = paging::links(&mut threads, |it| (it.updated_at, &it.conversation_id), &url, query, &kept);
-    let held = page.app.store.held_conversations(&page.site.id).await?;
+    let held = correspondents::held_conversations(&page.app.db, &page.site.id).await?;
     Ok(html! {
         @if threads.is_empty() {
             div.panel {

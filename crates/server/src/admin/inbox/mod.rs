@@ -7,9 +7,9 @@ pub mod thread;
 use maud::{Markup, html};
 
 use super::page::{Page, SitePage};
+use crate::conversation::Person;
 use crate::inbox::Details;
-use crate::store::inbox::{Person, ThreadState};
-use crate::store::threads::MAX_COUNTED;
+use crate::inbox::threads::{MAX_COUNTED, ThreadState};
 
 /// What follows "Inbox" in the navigation. It is live on the inbox's own pages.
 pub fn unread_count(page: &Page, inbox_url: &str) -> Markup {

@@ -4,23 +4,23 @@ use anyhow::{Result, anyhow};
 use maud::{Markup, html};
 
 use super::tabs;
-use crate::admin::form::Typed;
+use crate::admin::form::FormValues;
 use crate::admin::page::SitePage;
 use crate::admin::parts::{empty, panel, snippet, time};
 use crate::admin::problem::Reply;
+use crate::base::random_bytes;
+use crate::inbox::deliveries::{self, Delivery, DeliveryState};
 use crate::inbox::webhook;
-use crate::keys::random_bytes;
-use crate::site::Record;
-use crate::store::deliveries::{Delivery, DeliveryState};
+use crate::site::Site;
 
 const DELIVERIES_SHOWN: i64 = 20;
 
 pub async fn show(page: SitePage) -> Reply {
-    whole(&page, Typed::default()).await
+    whole(&page, FormValues::default()).await
 }
 
 /// Each form sends only its own fields; the other starts from what is stored.
-async fn whole(page: &SitePage, typed: Typed) -> Reply {
+async fn whole(page: &SitePage, typed: FormValues) -> Reply {
     let (settings, url) = (&page.site.settings, page.url("/inbox/settings"));
     let typed = typed
         .with("email", &settings.contact_email)
@@ -62,7 +62,7 @@ async fn whole(page: &SitePage, typed: Typed) -> Reply {
             }
         }
     };
-    let deliveries = page.app.store.latest_deliveries(&page.site.id, DELIVERIES_SHOWN).await?;
+    let deliveries = deliveries::latest(&page.app.db, &page.site.id, DELIVERIES_SHOWN).await?;
     let body = html! {
         (tabs(page, "Settings"))
         (panel("Contact details", "Shown to a shopper who asks for a person. Each is optional.", contact))
@@ -95,16 +95,16 @@ fn table(page: &SitePage, deliveries: &[Delivery]) -> Markup {
     }
 }
 
-pub async fn save(page: SitePage, typed: Typed) -> Reply {
+pub async fn save(page: SitePage, typed: FormValues) -> Reply {
     match take_step(&page, &typed).await {
         Ok(message) => Ok(page.done(&page.url("/inbox/settings"), message)),
         Err(cause) => whole(&page.refused(&cause), typed).await,
     }
 }
 
-async fn take_step(page: &SitePage, typed: &Typed) -> Result<&'static str> {
+async fn take_step(page: &SitePage, typed: &FormValues) -> Result<&'static str> {
     let (app, step) = (&page.app, typed.get("step"));
-    let change = |record: &mut Record| {
+    let change = |record: &mut Site| {
         let (settings, field) = (&mut record.settings, |name| typed.get(name).to_owned());
         match step {
             "contact" => {
@@ -116,7 +116,7 @@ async fn take_step(page: &SitePage, typed: &Typed) -> Result<&'static str> {
                 ] = ["email", "phone", "hours", "contact_url"].map(field);
             }
             "webhook" | "test" => {
-                webhook::check_address(app, typed.get("webhook_url"))?;
+                app.webhooks.check_address(typed.get("webhook_url"))?;
                 settings.webhook_url = field("webhook_url");
             }
             "new_secret" => record.secrets.webhook = random_bytes(),
@@ -124,9 +124,9 @@ async fn take_step(page: &SitePage, typed: &Typed) -> Result<&'static str> {
         }
         Ok(())
     };
-    let site = app.change_site(&page.site.id, change).await?;
+    let site = app.sites.change(&page.site.id, change).await?;
     match step {
-        "test" => match webhook::send_test(app, &site).await {
+        "test" => match app.webhooks.send_test(&site).await {
             Ok(()) => Ok("Saved, and the test was delivered."),
             Err(cause) => Err(anyhow!("saved, but the test was not delivered. {cause}")),
         },

@@ -8,17 +8,18 @@ use webnav_protocol::MAX_MESSAGE_CHARS;
 
 use super::{badges, sender};
 use crate::admin::agents::visitors::decision_panel;
-use crate::admin::form::Typed;
+use crate::admin::form::FormValues;
 use crate::admin::page::SitePage;
 use crate::admin::parts::{panel, time};
 use crate::admin::problem::{Problem, Reply};
 use crate::admin::transcript::transcript;
-use crate::clock::MINUTE;
-use crate::inbox::details::{self, mailto, tel};
+use crate::base::clock::MINUTE;
+use crate::base::random_id;
+use crate::conversation::{Channel, Conversation, Person, entries};
+use crate::inbox::requests::{self, Request, RequestSource};
 use crate::inbox::takeover::{self, SILENCE, Step, Taken};
-use crate::keys::random_id;
-use crate::store::conversations::{Channel, Conversation};
-use crate::store::inbox::{Person, Request, Source, ThreadState};
+use crate::inbox::threads::{self, ThreadState};
+use crate::site::contact::{self, mailto, tel};
 
 /// The live view is read every few seconds, so it holds only the latest changes.
 const REVISIONS_SHOWN: u32 = 400;
@@ -27,7 +28,7 @@ const REVISIONS_SHOWN: u32 = 400;
 type Named = Path<(String, String)>;
 
 async fn find(page: &SitePage, Path((_, id)): &Named) -> Result<Conversation, Problem> {
-    page.app.store.conversation(&page.site.id, id).await?.ok_or(Problem::not_found("conversation"))
+    page.app.conversations.find(&page.site.id, id).await?.ok_or(Problem::not_found("conversation"))
 }
 
 fn url(page: &SitePage, conversation: &Conversation) -> String {
@@ -47,9 +48,10 @@ pub async fn live_controls(page: SitePage, named: Named) -> Reply {
 }
 
 async fn whole(page: &SitePage, conversation: &Conversation, draft: &str) -> Reply {
-    let (url, requests) = (url(page, conversation), page.app.store.requests_in(&conversation.id).await?);
+    let (url, requests) =
+        (url(page, conversation), requests::in_conversation(&page.app.db, &conversation.id).await?);
     let agent = decision_panel(page, &conversation.id).await?;
-    let is_joined = conversation.memory.reaching.person == Person::Joined;
+    let is_joined = conversation.memory.staff.person == Person::Joined;
     let body = html! {
         div data-poll={ (url) "/controls" } { (controls(page, conversation).await?) }
         div.split[conversation.channel != Channel::Lead] {
@@ -90,7 +92,7 @@ async fn whole(page: &SitePage, conversation: &Conversation, draft: &str) -> Rep
 
 async fn latest(page: &SitePage, conversation: &Conversation) -> Result<Markup, Problem> {
     let after = conversation.revision.saturating_sub(REVISIONS_SHOWN);
-    let entries = page.app.store.entries_after(&conversation.id, after).await?;
+    let entries = entries::after(&page.app.db, &conversation.id, after).await?;
     Ok(html! {
         @if after > 0 { p { a href=(page.url(&format!("/conversations/{}", conversation.id))) { "Earlier messages" } } }
         (transcript(&page.site, &entries))
@@ -111,7 +113,7 @@ pub fn take_over_panel(page: &SitePage, conversation: &Conversation) -> Markup {
 
 async fn controls(page: &SitePage, conversation: &Conversation) -> Result<Markup, Problem> {
     let (state, person) =
-        (page.app.store.thread_state(&conversation.id).await?, conversation.memory.reaching.person);
+        (threads::state(&page.app.db, &conversation.id).await?, conversation.memory.staff.person);
     Ok(html! {
         form.controls method="post" action=(url(page, conversation)) {
             (page.csrf())
@@ -129,8 +131,8 @@ async fn controls(page: &SitePage, conversation: &Conversation) -> Result<Markup
 
 fn request_panel(page: &SitePage, request: &Request) -> Markup {
     let title = match request.source {
-        Source::Form | Source::Agent => "Asked for a person",
-        Source::Lead => "Lead from your page",
+        RequestSource::Form | RequestSource::Agent => "Asked for a person",
+        RequestSource::Lead => "Lead from your page",
     };
     let (details, visited) = (&request.details, &request.page);
     // Anyone can claim any page, so only the shop's own becomes a link.
@@ -150,15 +152,25 @@ fn request_panel(page: &SitePage, request: &Request) -> Markup {
     panel(title, "", facts)
 }
 
-pub async fn act(page: SitePage, named: Named, typed: Typed) -> Reply {
+pub async fn act(page: SitePage, named: Named, typed: FormValues) -> Reply {
     let conversation = find(&page, &named).await?;
-    let (store, here, inbox) = (&page.app.store, url(&page, &conversation), page.url("/inbox"));
+    let (db, here, inbox) = (&page.app.db, url(&page, &conversation), page.url("/inbox"));
     if typed.get("step") == "read" {
-        store.mark_read(&conversation.id).await?;
+        threads::mark_read(db, &conversation.id).await?;
         return Ok(Redirect::to(&here).into_response());
     }
     let cause = match read_step(&conversation, &typed) {
-        Ok(step) => match (takeover::take(&page.app, &page.site, &conversation.id, &step).await?, step) {
+        Ok(step) => match (
+            takeover::take(
+                &page.app.conversations,
+                &page.site,
+                &conversation.id,
+                &step,
+                page.app.config.shop_timeouts.write() * 2,
+            )
+            .await?,
+            step,
+        ) {
             (Taken::Yes, Step::Close) => return Ok(page.done(&inbox, "Closed.")),
             (Taken::Yes, _) => return Ok(Redirect::to(&here).into_response()),
             (Taken::Gone, _) => return Err(Problem::not_found("conversation")),
@@ -169,7 +181,7 @@ pub async fn act(page: SitePage, named: Named, typed: Typed) -> Reply {
     whole(&page.refused(&cause), &conversation, typed.get("text")).await
 }
 
-fn read_step(conversation: &Conversation, typed: &Typed) -> anyhow::Result<Step> {
+fn read_step(conversation: &Conversation, typed: &FormValues) -> anyhow::Result<Step> {
     match typed.get("step") {
         "close" => Ok(Step::Close),
         "hand_back" => Ok(Step::HandBack),
@@ -179,7 +191,7 @@ fn read_step(conversation: &Conversation, typed: &Typed) -> anyhow::Result<Step>
             Err(anyhow!("nobody is in a chat here to read a reply"))
         }
         "take_over" => Ok(Step::TakeOver),
-        "reply" => match details::message(typed.get("text")) {
+        "reply" => match contact::message(typed.get("text")) {
             None => Err(anyhow!("a reply may have {MAX_MESSAGE_CHARS} characters")),
             Some(text) if text.is_empty() => Err(anyhow!("the reply is empty")),
             Some(text) => Ok(Step::Reply { id: typed.get("id").to_owned(), text }),

@@ -1,0 +1,7 @@
+//! Shopping without a model: the basket, a form for any tool, and the confirmation of each write.
+
+pub mod basket;
+pub mod calling;
+pub mod confirming;
+pub mod forms;
+pub mod recovery;
