@@ -33,7 +33,7 @@ test_part() {
     native) cargo test --locked ;;
     postgres)
       start_postgres
-      WEBNAV_TEST_POSTGRES=$postgres cargo test --locked --test server
+      WEBNAV_TEST_POSTGRES=$postgres cargo test --locked --test server -- --include-ignored
       ;;
     wasm)
       wasm-pack test --headless --mode no-install --chrome --chromedriver "$(command -v chromedriver)" \

@@ -1,6 +1,7 @@
 //! Drives the real `webnav` binary, with a real database, against a mock shop and a scripted model.
 //!
 //! With `WEBNAV_TEST_POSTGRES` set to a server's URL, each test gets a database of its own there.
+//! The tests that work only on PostgreSQL are ignored, so add `--include-ignored` to run them too.
 
 mod support;
 

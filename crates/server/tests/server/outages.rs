@@ -6,6 +6,7 @@ use webnav_protocol::code;
 use crate::support::{Relay, Shopper, TestApp, eventually, writes};
 
 const WRITES: &str = "SELECT outcome FROM calls WHERE is_write = 1";
+const NEEDS_POSTGRES: &str = "this test needs WEBNAV_TEST_POSTGRES";
 
 async fn assert_down(app: &TestApp) {
     let shopper = app.shopper();
@@ -81,10 +82,10 @@ async fn a_write_whose_claim_does_not_fit_on_the_disk_is_not_sent() {
     assert_eq!(app.sql("PRAGMA integrity_check").await, ["ok"]);
 }
 
-/// A server that reaches PostgreSQL through a relay. None when the tests run on SQLite, which cannot be lost.
-async fn behind_a_relay() -> Option<(TestApp, Relay)> {
-    std::env::var_os("WEBNAV_TEST_POSTGRES")?;
+/// A server that reaches PostgreSQL through a relay.
+async fn behind_a_relay() -> (TestApp, Relay) {
     let mut app = TestApp::new().await;
+    assert!(app.is_on_postgres(), "{NEEDS_POSTGRES}");
     let direct = app.env["WEBNAV_DATABASE_URL"].clone();
     let relay = Relay::to(&direct).await;
     app.kill().await;
@@ -92,12 +93,13 @@ async fn behind_a_relay() -> Option<(TestApp, Relay)> {
     app.set("WEBNAV_MCP_TIMEOUT", "3");
     app.start().await;
     app.set("WEBNAV_DATABASE_URL", &direct);
-    Some((app, relay))
+    (app, relay)
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL: ./build.sh test postgres"]
 async fn on_postgres_a_write_whose_claim_is_lost_is_not_sent() {
-    let Some((app, relay)) = behind_a_relay().await else { return };
+    let (app, relay) = behind_a_relay().await;
     let mut shopper = app.shopper_about_to_refund().await;
     relay.cut_at("SET state = 'sending'");
     let _ = shopper.send(shopper.button("Confirm", &[])).await;
@@ -113,8 +115,9 @@ async fn on_postgres_a_write_whose_claim_is_lost_is_not_sent() {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL: ./build.sh test postgres"]
 async fn on_postgres_a_write_whose_answer_cannot_be_stored_is_unknown_and_not_sent_again() {
-    let Some((app, relay)) = behind_a_relay().await else { return };
+    let (app, relay) = behind_a_relay().await;
     let hold = writes::hold(&app.shop, "create_refund", writes::refunded());
     let mut shopper = app.shopper_about_to_refund().await;
     let confirm = shopper.button("Confirm", &[]);
@@ -134,11 +137,10 @@ async fn on_postgres_a_write_whose_answer_cannot_be_stored_is_unknown_and_not_se
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL: ./build.sh test postgres"]
 async fn on_postgres_neither_a_notice_nor_a_slow_query_brings_text_into_the_log() {
-    if std::env::var_os("WEBNAV_TEST_POSTGRES").is_none() {
-        return;
-    }
     let app = TestApp::with(|app| app.set("WEBNAV_LOG", "trace")).await;
+    assert!(app.is_on_postgres(), "{NEEDS_POSTGRES}");
     app.load(
         "CREATE FUNCTION audit() RETURNS trigger LANGUAGE plpgsql
          AS 'BEGIN RAISE WARNING ''%'', NEW.arguments; PERFORM pg_sleep(1.1); RETURN NEW; END';

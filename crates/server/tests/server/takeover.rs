@@ -150,13 +150,21 @@ async fn taking_over_waits_for_a_write_on_its_way() {
     shopper.post("/v1/chat", &shopper.button("Confirm", &[])).await.unwrap();
     eventually("the write has left", async || app.shop.calls("create_refund").len() == 1).await;
     let thread = thread(&app).await;
+    // A server with a short timeout gives up waiting, which shows that the write keeps a reply out.
+    let mut impatient = app.twin();
+    impatient.set("WEBNAV_MCP_TIMEOUT", "0.05");
+    impatient.start().await;
+    let mut colleague = merchant.clone();
+    colleague.url.clone_from(&impatient.url);
     tokio::join!(reply(&mut merchant, &thread, "Here I am"), async {
-        tokio::time::sleep(std::time::Duration::from_millis(500)).await;
+        let too_early = [("step", "reply"), ("id", "early"), ("text", "Too early")];
+        colleague.post(&thread, &too_early).await.says("last request is still running");
         release.send_replace(true);
     });
     shopper.resume().await;
     let transcript = shopper.transcript();
     assert!(transcript.find("RF-7").unwrap() < transcript.find("Here I am").unwrap(), "{transcript}");
+    assert!(!transcript.contains("Too early"), "{transcript}");
 }
 
 #[tokio::test]

@@ -2,6 +2,8 @@
 
 use futures_util::future::join_all;
 use serde_json::{Value, json};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
 use tokio::sync::mpsc;
 use webnav_muretai::SignedMessage;
 
@@ -121,16 +123,29 @@ async fn messages_sent_together_each_get_their_own_answer() {
 
 #[tokio::test]
 async fn an_answer_that_the_agent_hung_up_on_comes_with_the_next() {
-    let app = TestApp::with_model().await;
+    let app = TestApp::with(|app| {
+        app.use_model();
+        // With one thread, the turn cannot run between the closing of the socket and the end of its handler.
+        app.set("TOKIO_WORKER_THREADS", "1");
+    })
+    .await;
     let (agent, _) = approved(&app).await;
     let (tokens, slowly) = mpsc::unbounded_channel();
     app.model.will([Says::Slowly(slowly)]);
-    tokio::select! {
-        reply = agent.say("Hello") => panic!("answered early: {reply}"),
-        () = eventually("the model is asked", async || !app.model.requests().is_empty()) => {}
-    }
-    // The server notices a closed connection only when it next reads.
-    tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+    let door = url::Url::parse(&agent.door).unwrap();
+    let (host, path, body) = (door.authority(), door.path(), agent.sign("Hello").body().to_string());
+    let request =
+        format!("POST {path} HTTP/1.1\r\nHost: {host}\r\nContent-Length: {}\r\n\r\n{body}", body.len());
+    let mut connection = TcpStream::connect(host).await.unwrap();
+    connection.write_all(request.as_bytes()).await.unwrap();
+    eventually("the model is asked", async || !app.model.requests().is_empty()).await;
+
+    // The agent closes only its sending half, so that it can see the server hang up in turn.
+    connection.shutdown().await.unwrap();
+    let mut response = String::new();
+    connection.read_to_string(&mut response).await.unwrap();
+    assert_eq!(response, "");
+
     tokens.send("A late answer.".to_owned()).unwrap();
     drop(tokens);
     assert!(agent.say("Again").await.starts_with("A late answer.\n\nDone."));
