@@ -26,7 +26,8 @@ const SWEEP_TIMEOUT: Duration = Duration::from_secs(10);
 pub struct Client {
     transport: Arc<Transport>,
     sessions: Mutex<Sessions>,
-    /// Held while we do not know whether the server issues sessions, so a burst of calls asks once.
+    /// Until we know whether the server issues sessions, this lock makes a burst of calls share one
+    /// handshake.
     first_handshake: tokio::sync::Mutex<()>,
 }
 
@@ -41,13 +42,13 @@ pub struct Discovery {
 }
 
 pub struct Call<'a> {
-    /// The conversation. It gets an MCP session of its own where the server issues them.
+    /// Names the conversation, which gets an MCP session of its own if the server issues them.
     pub session: &'a str,
     pub tool: &'a Tool,
     pub arguments: &'a Value,
-    /// Sent with this call only, such as the shopper's token.
+    /// Headers for this call only, such as the shopper's token.
     pub headers: HeaderMap,
-    /// For the whole call, with any handshake that it needs.
+    /// The time allowed for the whole call, including any handshake that it needs.
     pub timeout: Duration,
 }
 
@@ -65,7 +66,7 @@ impl Client {
         Self { transport, sessions: Mutex::default(), first_handshake: Default::default() }
     }
 
-    /// Shakes hands anew and lists the tools, in a session that no conversation shares.
+    /// Makes a new handshake and lists the tools, in a session that no conversation shares.
     pub async fn discover(&self, timeout: Duration) -> Result<Discovery, Error> {
         let mut budget = Budget::new(timeout, MAX_DISCOVERY_BYTES);
         let mut outcome = self.discover_once(&mut budget).await;
@@ -81,7 +82,8 @@ impl Client {
         outcome.map_err(before_the_call)
     }
 
-    /// Calls a tool that changes nothing. An expired session or a broken connection makes it go again.
+    /// Calls a tool that changes nothing. The call is repeated if its session has expired or its
+    /// connection breaks.
     pub async fn read(&self, call: Call<'_>) -> Result<Value, Error> {
         let mut budget = Budget::new(call.timeout, MAX_REPLY_BYTES);
         let lease = self.lease(call.session, &mut budget).await?;
@@ -219,7 +221,7 @@ impl Client {
         let mut held = slot.lock().await;
         let (session, just_opened) = match held.clone().filter(|session| session.is_open()) {
             Some(session) => (session, false),
-            // Boxed because it is rare, and would otherwise make every call's future as large as its own.
+            // A handshake is rare and its future is large, so it is boxed to keep every call's future small.
             None => (held.insert(Box::pin(self.open(budget)).await?).clone(), true),
         };
         drop(held);
@@ -244,12 +246,12 @@ impl Client {
     }
 }
 
-/// Whatever became of a handshake or a ping, the tool was not called.
+/// Marks the error of a handshake or a ping as not sent, because the tool itself was not called.
 fn before_the_call(error: Error) -> Error {
     error.with_left(false)
 }
 
-/// The 2026 revision has results that are not the tool's answer.
+/// Refuses the interim results of the 2026 revision, which are not the tool's answer.
 fn finished(result: Value, session: &Session) -> Result<Value, Error> {
     let cause = match result["resultType"].as_str() {
         Some("input_required") if result["inputRequests"].is_object() => Cause::InputRequired,

@@ -63,7 +63,7 @@ impl Error {
         }
     }
 
-    /// The call left and no clear refusal came back, so its outcome is unknown.
+    /// Whether the call was sent and no clear refusal came back, so that its outcome is unknown.
     pub fn may_have_run(&self) -> bool {
         self.left
             && match &self.cause {
@@ -73,7 +73,8 @@ impl Error {
                     302 | 303 | 408 | 409 | 499 | 500.. => true,
                     _ => error.rpc.as_ref().is_some_and(|rpc| rpc.code == INTERNAL_ERROR),
                 },
-                // Only these refuse a request before its tool starts. Any other may be a tool's exception.
+                // Only these codes refuse a request before its tool starts. Any other may be a tool's
+                // exception.
                 Cause::Rpc(rpc) => !matches!(rpc.code, -32700 | -32602..=-32600 | -32022..=-32020),
                 Cause::InputRequired => false,
                 _ => true,
@@ -135,7 +136,7 @@ impl Error {
             || matches!(&self.cause, Cause::Http(error) if error.session_lost)
     }
 
-    /// The server understood a handshake and turned it down, so another kind may do.
+    /// Whether the server understood a handshake and turned it down, so that another revision may work.
     pub(crate) fn declined(&self) -> bool {
         matches!(self.cause, Cause::Rpc(_))
             || self.rpc_code() == Some(METHOD_NOT_FOUND)

@@ -85,7 +85,7 @@ pub async fn open(transport: &Transport, budget: &mut Budget) -> Result<Session,
         Err(error) if error.declined() => error,
         outcome => return outcome,
     };
-    // The plainest handshake there is: no `_meta` and no version header.
+    // The oldest revision is offered as plainly as possible, with no `_meta` and no version header.
     let oldest = Session { announced: false, ..Session::speaking(OLDEST) };
     let mut offers = [oldest, Session::speaking(STATELESS)];
     if refusal.rpc_code() == Some(UNSUPPORTED_VERSION) {

@@ -1,4 +1,4 @@
-//! What one server may cost us.
+//! Limits on the memory and time that one MCP server can make us spend.
 
 use std::time::Duration;
 
@@ -18,7 +18,7 @@ pub const MAX_DISCOVERY_BYTES: usize = 8 << 20;
 pub const MAX_TOOLS: usize = 512;
 /// Pages of `tools/list`.
 pub const MAX_PAGES: usize = 128;
-/// MCP sessions kept open on one server. One more closes the one that has been idle longest.
+/// MCP sessions kept open on one server. Opening another closes the one that has been idle longest.
 pub const MAX_SESSIONS: usize = 10_000;
 
 /// The time and bytes left for one job, however many requests it takes.

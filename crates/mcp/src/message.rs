@@ -105,7 +105,8 @@ pub struct Secrets<'a>(pub [Option<&'a HeaderMap>; 3]);
 impl Secrets<'_> {
     /// The server's words as one short line, without those values.
     pub fn quote(&self, text: &str) -> String {
-        // Whatever starts in the part that is shown ends within this, as no server takes a longer header.
+        // No server accepts a header over 64 KiB, so a secret that starts in the quoted part ends
+        // before this cut.
         let text = &text[..text.floor_char_boundary(64 << 10)];
         let mut hidden = vec![false; text.len()];
         for value in self.0.iter().flatten().flat_map(|headers| headers.values()) {
@@ -117,9 +118,14 @@ impl Secrets<'_> {
                 text.match_indices(secret).for_each(|(at, found)| hidden[at..at + found.len()].fill(true));
             }
         }
-        let shown = text.char_indices().filter_map(|(at, letter)| match hidden[at] {
-            true => (at == 0 || !hidden[at - 1]).then_some('…'),
-            false => Some(if letter.is_control() { ' ' } else { letter }),
+        let shown = text.char_indices().filter_map(|(at, letter)| {
+            if !hidden[at] {
+                Some(if letter.is_control() { ' ' } else { letter })
+            } else if at == 0 || !hidden[at - 1] {
+                Some('…')
+            } else {
+                None
+            }
         });
         shown.take(QUOTED_CHARS).collect()
     }

@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 use crate::handshake::Session;
 use crate::limits::MAX_SESSIONS;
 
-/// Locked while its handshake runs, so that parallel calls in a conversation share one session.
+/// Holds one conversation's session. It is locked during the handshake, so that parallel calls share
+/// one session.
 pub type Slot = Arc<tokio::sync::Mutex<Option<Arc<Session>>>>;
 
 /// What the latest handshake taught us about the server.
@@ -16,7 +17,7 @@ pub type Slot = Arc<tokio::sync::Mutex<Option<Arc<Session>>>>;
 pub enum Mode {
     #[default]
     Unknown,
-    /// It issues no ids, so one handshake serves everyone.
+    /// The server issues no session ids, so one handshake serves every conversation.
     Shared(Arc<Session>),
     PerConversation,
 }
@@ -40,7 +41,7 @@ impl Sessions {
         }
     }
 
-    /// The conversation's slot, and the session to close if one had to make room.
+    /// Returns the conversation's slot, and any session that was evicted to make room and must be closed.
     pub fn slot(&mut self, conversation: &str, now: Instant) -> (Slot, Option<Arc<Session>>) {
         if let Some((slot, used)) = self.slots.get_mut(conversation) {
             *used = now;

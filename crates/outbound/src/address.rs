@@ -76,13 +76,17 @@ const GLOBAL_UNICAST: Ipv6Net = v6(0x2000, 0, 3);
 pub fn classify(address: IpAddr) -> Option<Reserved> {
     match address.to_canonical() {
         IpAddr::V4(address) => V4.iter().find(|(range, _)| range.contains(&address)).map(|(_, why)| *why),
-        // An IPv6-only host reaches every IPv4 server this way, so the address inside decides.
+        // An IPv6-only host reaches IPv4 servers through NAT64, so we classify the IPv4 address inside.
         IpAddr::V6(address) if NAT64.contains(&address) => {
             classify(Ipv4Addr::from_bits(address.to_bits() as u32).into())
         }
         IpAddr::V6(address) => {
             let listed = V6.iter().find(|(range, _)| range.contains(&address)).map(|(_, why)| *why);
-            listed.or((!GLOBAL_UNICAST.contains(&address)).then_some(Reserved::Special))
+            if listed.is_none() && !GLOBAL_UNICAST.contains(&address) {
+                Some(Reserved::Special)
+            } else {
+                listed
+            }
         }
     }
 }

@@ -54,7 +54,7 @@ impl Error {
 }
 
 impl From<reqwest::Error> for Error {
-    /// Drops the library's own text, which quotes the URL and so any key in its query.
+    /// Drops reqwest's own message, because it quotes the URL, whose query may hold a key.
     fn from(error: reqwest::Error) -> Self {
         if let Some(refusal) = find::<Self>(&error) {
             refusal.clone()

@@ -26,20 +26,21 @@ const IDLE_CONNECTIONS_PER_HOST: usize = 64;
 pub struct GuardPolicy {
     /// Exact origins that may be private or plain HTTP.
     pub private_origins: Vec<Origin>,
-    /// Treats every origin as one of those. Certificates are still verified.
+    /// Lets every origin be private or plain HTTP. Certificates are still verified.
     pub allow_insecure: bool,
 }
 
-/// The way out for every address that a dashboard user can enter. Clones share their connections.
+/// Makes guarded requests to the addresses that a dashboard user can enter. Clones share their connections.
 #[derive(Clone)]
 pub struct Outbound(Arc<Shared>);
 
 struct Shared {
     policy: GuardPolicy,
     resolver: Arc<dyn Resolve>,
-    /// `None` for the machine's own, which are read on first use.
+    /// `None` stands for the machine's own roots, which are read on first use.
     roots: Option<Arc<RootCertStore>>,
-    /// By exemption, then by [`Connection`]. Exempt origins never share a pool with guarded ones.
+    /// Indexed by whether the origin is exempt, then by [`Connection`], so that exempt and guarded
+    /// origins never share a pool.
     clients: [[OnceLock<reqwest::Client>; 2]; 2],
 }
 
@@ -67,7 +68,8 @@ impl Outbound {
 
     /// Starts a request that follows no redirect and uses no proxy. The caller bounds its time and size.
     ///
-    /// A scheme or literal address is refused here. A name is refused when it resolves, so by `send`.
+    /// A wrong scheme or a private IP address is refused here. A host name is checked when `send`
+    /// resolves it.
     pub fn request(&self, method: Method, url: &Url) -> Result<RequestBuilder, Error> {
         self.request_on(Connection::Pooled, method, url)
     }
@@ -86,9 +88,9 @@ impl Outbound {
 }
 
 impl GuardPolicy {
-    /// Refuses what the URL alone gives away; otherwise says whether its origin is exempt.
+    /// Makes the checks that need only the URL, and returns whether its origin is exempt from the guard.
     fn admit(&self, url: &Url) -> Result<bool, Error> {
-        let Some(host) = url.host().filter(|_| matches!(url.scheme(), "http" | "https")) else {
+        let (Some(host), "http" | "https") = (url.host(), url.scheme()) else {
             return Err(Error::NotHttps);
         };
         if self.allow_insecure || self.private_origins.contains(&url.origin()) {
@@ -98,8 +100,10 @@ impl GuardPolicy {
         let reserved = match host {
             Host::Ipv4(address) => classify(address.into()),
             Host::Ipv6(address) => classify(address.into()),
-            Host::Domain(name) => (name.trim_end_matches('.').rsplit('.').next() == Some("localhost"))
-                .then_some(Reserved::Loopback),
+            Host::Domain(name) if name.trim_end_matches('.').rsplit('.').next() == Some("localhost") => {
+                Some(Reserved::Loopback)
+            }
+            Host::Domain(_) => None,
         };
         match reserved {
             Some(why) => Err(Error::NotPublic(host.to_string(), why)),
@@ -149,7 +153,7 @@ pub async fn read_up_to(mut response: reqwest::Response, max_bytes: usize) -> Re
     Ok(body)
 }
 
-/// The roots that the guard trusts, for the operator's own addresses, which do not pass it.
+/// TLS settings with the guard's trusted roots, for unguarded requests to addresses that the operator set.
 pub fn machine_tls() -> ClientConfig {
     tls(MACHINE_ROOTS.clone())
 }
@@ -170,7 +174,7 @@ static MACHINE_ROOTS: LazyLock<Arc<RootCertStore>> = LazyLock::new(|| {
     }
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(found.certs);
-    // The variable replaces the system's roots in that library; for us it adds to them.
+    // rustls-native-certs uses SSL_CERT_FILE in place of the system's roots, but we want both.
     #[cfg(all(unix, not(target_os = "macos")))]
     if std::env::var_os("SSL_CERT_FILE").is_some() {
         for folder in openssl_probe::candidate_cert_dirs() {

@@ -33,7 +33,7 @@ pub async fn admit(
         now + remember_for,
         now,
     );
-    // A server whose clock lags counts into the newer minute, and never turns it back.
+    // A server whose clock is behind adds to the newer minute's count, and does not reset it.
     let count = sql!(
         "INSERT INTO door_rates AS rate (site_id, lane, minute, messages) VALUES ($1, $2, $3, 1)
          ON CONFLICT (site_id, lane) DO UPDATE

@@ -1,4 +1,4 @@
-//! What a visitor found, the last time that one looked for a site's card on its origin.
+//! The result of our latest check of a site's agent card on each of its origins.
 
 use anyhow::Result;
 use webnav_muretai::Did;
@@ -7,7 +7,7 @@ use crate::base::clock::Millis;
 use crate::db::{Db, sql};
 
 pub struct CardCheck {
-    /// Empty where the origin confirms the DID.
+    /// This is empty if the origin's card confirms the site's DID.
     pub problem: String,
     pub at: Millis,
 }

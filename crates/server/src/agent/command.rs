@@ -6,9 +6,9 @@ use webnav_search::fold;
 
 use crate::base::random_bytes;
 
-/// Without the letters and digits that look alike.
+/// Codes leave out the letters and digits that look alike.
 const CODE_LETTERS: &[u8; 32] = b"ABCDEFGHJKLMNPQRSTUVWXYZ23456789";
-/// Longer text is never a command, which spares folding it.
+/// Longer text is never a command, so we need not normalise it.
 const MAX_COMMAND_BYTES: usize = 200;
 
 #[derive(Debug, PartialEq)]
@@ -19,7 +19,7 @@ pub(super) enum Command {
         tool: String,
         arguments: Value,
     },
-    /// Why JSON is no call.
+    /// The text is JSON but not a tool call. The string says why.
     BadCall(String),
     Confirm(String),
     Cancel(String),
@@ -51,7 +51,7 @@ impl Command {
         if text.len() > MAX_COMMAND_BYTES {
             return Self::Message;
         }
-        // A question mark stays, because a question confirms nothing.
+        // A question mark is not removed, because "confirm CODE?" must not confirm.
         let text = fold(text).to_uppercase().replace(['"', '\'', '`', '.', '。', ':', '!'], " ");
         match text.split_whitespace().collect::<Vec<_>>()[..] {
             ["TOOLS"] => Self::Tools,

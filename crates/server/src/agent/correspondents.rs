@@ -6,7 +6,7 @@ use crate::base::clock::Millis;
 use crate::db::{Db, Statement, named, sql};
 
 named! {
-    /// A DID without one is a stranger.
+    /// What the merchant has decided about a DID. A DID that has no standing is a stranger.
     Standing {
         Approved = "approved",
         Blocked = "blocked",
@@ -16,9 +16,9 @@ named! {
 #[derive(Clone, Default)]
 pub struct Correspondent {
     pub did: String,
-    /// Its messages that were held since it was last answered.
+    /// How many of the agent's messages have been held since it was last answered.
     pub held: i64,
-    /// The conversation's revision up to which it has been told everything.
+    /// The agent has been sent every entry up to this revision of the conversation.
     pub delivered: u32,
 }
 
@@ -37,7 +37,7 @@ pub async fn standing(db: &Db, site_id: &str, did: &str) -> Result<Option<Standi
     db.row::<(String,)>(row).await?.map(|(standing,)| standing.parse()).transpose()
 }
 
-/// None makes the DID a stranger again.
+/// Stores the merchant's decision. A standing of `None` makes the DID a stranger again.
 pub async fn decide(
     db: &Db,
     site_id: &str,

@@ -11,7 +11,7 @@ pub async fn latest(db: &Db, site_id: &str, did: &str) -> Result<Option<Delegati
     Ok(Some(Delegation { epoch: epoch.try_into()?, key: key.parse()? }))
 }
 
-/// Never goes back to an earlier epoch.
+/// Stores the delegation, but never replaces a later epoch with an earlier one.
 pub async fn note(db: &Db, site_id: &str, did: &str, delegation: &Delegation) -> Result<()> {
     let note = sql!(
         "INSERT INTO delegations (site_id, did, epoch, signer) VALUES ($1, $2, $3, $4)
@@ -24,7 +24,7 @@ pub async fn note(db: &Db, site_id: &str, did: &str, delegation: &Delegation) ->
     db.write(vec![note]).await.map(drop)
 }
 
-/// A DID costs nothing, so only those with a conversation or a standing are remembered.
+/// Anyone can make any number of DIDs, so we remember only those that have a conversation or a standing.
 pub async fn forget_strangers(db: &Db) -> Result<()> {
     let forget = sql!(
         "DELETE FROM delegations AS known

@@ -1,4 +1,4 @@
-//! `message/send`: every check in order, and then who may be heard.
+//! Handles `message/send`: checks the message, then answers, holds or refuses it by its sender's standing.
 
 use anyhow::Result;
 use axum::Json;
@@ -18,12 +18,12 @@ use crate::app::App;
 use crate::base::clock::{self, Millis, SECOND};
 use crate::site::agent_settings::DmPolicy;
 
-/// A DID costs nothing, so the limits cover the whole site. Strangers have their own, so that they cannot
-/// shut approved agents out.
+/// Anyone can make any number of DIDs, so the limits apply to the whole site. Strangers have a separate
+/// limit, so that they cannot shut approved agents out.
 const STRANGERS: Lane = Lane { name: "strangers", per_minute: 60 };
 const APPROVED: Lane = Lane { name: "approved", per_minute: 600 };
 const UNLIMITED: Lane = Lane { name: "unlimited", per_minute: i64::MAX };
-/// Through the end of the window's last second.
+/// A message id is remembered until the last second of the replay window has ended.
 const REMEMBER_FOR: Millis = (REPLAY_WINDOW_SECONDS as Millis + 1) * SECOND;
 
 pub(super) async fn knock(
@@ -59,7 +59,8 @@ fn refuse(refusal: Refusal) -> Response {
 async fn admit(sender: Sender) -> Result<Result<Answer, Refusal>> {
     let Sender { app, site, knock, did, .. } = &sender;
     let (message, delegation) = (&knock.message, knock.message.delegation());
-    // Whoever has stolen a key can still show the old record that names it.
+    // A thief can still show the old record that names a stolen key, so we compare it with the newest
+    // one that we have seen.
     if let Some(shown) = &delegation
         && delegations::latest(&app.db, &site.id, did).await?.is_some_and(|known| known.outranks(shown))
         && message.signer() != Some(message.from)
@@ -72,7 +73,7 @@ async fn admit(sender: Sender) -> Result<Result<Answer, Refusal>> {
         Some(Standing::Approved) => APPROVED,
         _ => STRANGERS,
     };
-    // With the sender in the key, nobody can use up the ids of a client that counts from one.
+    // The key includes the sender, so that nobody can use up another client's predictable message ids.
     let key = app.keys.hash("agent message", &[&site.id, did, &knock.message.message_id]);
     match admissions::admit(&app.db, &site.id, &key, &lane, clock::now(), REMEMBER_FOR).await? {
         Admission::Replayed => return Ok(Err(knock.replayed())),

@@ -13,10 +13,13 @@ pub fn did(site: &Site) -> Did {
     site.settings.agents.node.as_ref().map_or(*site.identity().did(), |node| node.did)
 }
 
-/// The grant while it lasts, and then the card.
+/// Returns the node's contact grant until it expires, and the address of its card after that.
 fn connect_to(node: &Node, now: i64) -> Option<Value> {
-    let grant = node.grant.clone().filter(|grant| check_grant(grant, &node.did, now).is_ok());
-    grant.or_else(|| (!node.card_url.is_empty()).then(|| node.card_url.as_str().into()))
+    match &node.grant {
+        Some(grant) if check_grant(grant, &node.did, now).is_ok() => Some(grant.clone()),
+        _ if node.card_url.is_empty() => None,
+        _ => Some(node.card_url.as_str().into()),
+    }
 }
 
 pub fn is_offered(site: &Site, now: i64) -> bool {
@@ -24,7 +27,8 @@ pub fn is_offered(site: &Site, now: i64) -> bool {
     agents.handoff && agents.node.as_ref().is_none_or(|node| connect_to(node, now).is_some())
 }
 
-/// For a page on `origin`. None while the handoff is off or would lead nowhere.
+/// Builds the envelope for a page on `origin`. There is none if the handoff is off or has nothing to
+/// point to.
 pub(super) async fn envelope(app: &App, site: &Site, origin: &str) -> Result<Option<Value>> {
     let (agents, did) = (&site.settings.agents, did(site));
     if !agents.handoff {

@@ -22,7 +22,7 @@ pub(super) struct Cards {
     signed_at: i64,
 }
 
-/// The door on this server. Its card answers under it.
+/// The address of the site's door on this server. Its card is served under that address.
 pub fn our_door(config: &Config, site: &Site) -> String {
     format!("{}/agent/{}", config.public_url(), site.id)
 }

@@ -30,7 +30,7 @@ pub struct PageRequest {
     token: Option<String>,
 }
 
-/// Asked anew for each call, so a tool is withdrawn the moment that it comes to need confirmation.
+/// This is checked on every call, so a tool is withdrawn as soon as it needs confirmation.
 pub fn may_offer(tool: &Tool) -> bool {
     !tool.ruling.needs_confirmation() && tool.name() != HANDOFF_TOOL
 }
@@ -58,7 +58,7 @@ pub async fn tools(
     let shop = app.shops.of(&site)?;
     let reads = offered(&shop).map(|tool| AgentTool {
         name: tool.name().to_owned(),
-        // Browsers refuse a tool without one.
+        // Browsers refuse a tool that has no description.
         description: match tool.spec.description.trim() {
             "" => tool.title(site.strings(Caller::server().lang)),
             description => description.to_owned(),
@@ -68,7 +68,7 @@ pub async fn tools(
     Ok(Json(handoff.into_iter().chain(reads).collect()))
 }
 
-/// The page hands the agent whatever comes back, so a refusal is a tool's result too.
+/// The page passes any response straight to the agent, so a refusal is shaped as a tool result too.
 pub async fn call(
     State(app): State<App>,
     address: ClientAddress,
@@ -108,7 +108,7 @@ async fn run(
     let shop = app.shops.with_tools(&site).await?;
     let (name, arguments) =
         (request.tool, if request.arguments.is_null() { json!({}) } else { request.arguments });
-    // In its own task, so that the call is still logged when the page goes away.
+    // The call runs in its own task, so that it is still logged if the page goes away.
     let answered = tokio::spawn(async move {
         if offered(&shop).any(|tool| tool.name() == name)
             && let Verdict::Answered(answer) = gate::request(&shop, &caller, &name, arguments).await
@@ -128,7 +128,7 @@ async fn run(
     Ok(result(told))
 }
 
-/// Bridges pass on only `content`.
+/// The result is repeated as text, because bridges from WebMCP to MCP pass on only `content`.
 fn result(told: Value) -> Value {
     json!({
         "content": [{ "type": "text", "text": told.to_string() }],

@@ -9,7 +9,7 @@ use crate::shop::call_log::Outcome;
 use crate::shop::confirmations::Stage;
 
 pub struct Receipt {
-    /// That of the confirmation, and of its call in the log.
+    /// The id of the confirmation, which is also the id of its call in the call log.
     pub id: String,
     pub conversation_id: String,
     pub did: String,
@@ -19,11 +19,11 @@ pub struct Receipt {
     pub at: Millis,
 }
 
-/// What a code stands for.
+/// The write that a confirmation code stands for.
 pub struct Offer {
     pub confirmation_id: String,
     pub stage: Stage,
-    /// Once the write has run.
+    /// This is empty until the write has run.
     pub order_id: String,
 }
 
@@ -42,7 +42,8 @@ pub fn offer(confirmation_id: &str, site_id: &str, code: &str, offer: &SignedMes
     )
 }
 
-/// Stored no later than the claim. A receipt is listed only once its write has been sent.
+/// Stores the agent's signed confirmation. It must be saved before or with the claim, so that no write
+/// is sent without it.
 pub fn accept(confirmation_id: &str, acceptance: &SignedMessage) -> Statement {
     sql!("UPDATE receipts SET acceptance = $2 WHERE confirmation_id = $1", confirmation_id, json(acceptance))
 }
@@ -62,7 +63,7 @@ pub async fn find_offer(db: &Db, site_id: &str, did: &str, code: &str) -> Result
     Ok(Some(Offer { confirmation_id, stage: stage.parse()?, order_id }))
 }
 
-/// Of the writes that were sent, newest first.
+/// Lists the receipts of the writes that were sent, newest first.
 pub async fn list(db: &Db, site_id: &str, before: &Cursor, limit: i64) -> Result<Vec<Receipt>> {
     let rows = db.rows::<(String, String, String, String, String, String, i64)>(sql!(
         "SELECT id, conversation_id, did, tool, outcome, order_id, at

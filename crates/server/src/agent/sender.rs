@@ -48,7 +48,7 @@ impl Sender {
         self.knock.answer(&self.site.identity(), text, seconds(), random_bytes())
     }
 
-    /// The conversation once no turn is running. None if that takes too long.
+    /// Waits until no turn is running and returns the conversation, or `None` if that takes too long.
     pub async fn when_idle(&self) -> Result<Option<(Conversation, Correspondent)>> {
         let (db, site_id, id) = (&self.app.db, &self.site.id, &self.conversation_id);
         while Instant::now() < self.give_up_at {

@@ -41,7 +41,10 @@ impl<'a> Reply<'a> {
     }
 
     pub fn say(&mut self, paragraph: &str) {
-        self.paragraphs.extend(Some(paragraph.trim().to_owned()).filter(|text| !text.is_empty()));
+        let paragraph = paragraph.trim();
+        if !paragraph.is_empty() {
+            self.paragraphs.push(paragraph.to_owned());
+        }
     }
 
     pub fn entry(&mut self, mut entry: Entry) {
@@ -56,10 +59,13 @@ impl<'a> Reply<'a> {
             Speaker::Person => self.say(&format!("The shop's staff wrote: {text}")),
             Speaker::Assistant | Speaker::Notice => self.say(&text),
         }
-        entry.card.into_iter().for_each(|card| self.card(card));
+        if let Some(card) = entry.card {
+            self.card(card);
+        }
     }
 
-    /// The code comes last, so that a reply that was cut short offers none for an action it does not state.
+    /// The code comes after the action, so that a reply that is cut short never has the code without
+    /// the action.
     pub fn offer(&mut self, card: Card, write: &Confirmation, code: &str) {
         self.card(Card { subtitle: String::new(), ..card });
         self.say(&format!(
@@ -125,7 +131,7 @@ impl<'a> Reply<'a> {
         self.say(&format!("{}\nSchema of its arguments: {}", about.trim_end(), tool.spec.input_schema));
     }
 
-    /// How to go on, for the end of a reply.
+    /// Ends the reply with the names of the tools and how to call them.
     pub fn name_tools(&mut self) {
         let names: Vec<_> = self.shop.tools.enabled().map(|tool| tool.name()).collect();
         if !names.is_empty() {

@@ -21,20 +21,20 @@ use crate::shop::call_log::Asker;
 use crate::shop::confirmations::{self, Stage};
 use crate::shop::{Caller, Shop};
 
-/// Tells the model who it is talking to, where a page would say what is on screen.
+/// Tells the model that it is talking to an agent. It takes the place of a page's context.
 const SURROUNDINGS: &str =
     "The shopper is a software agent. It reads cards as text and confirms with a code.";
 
 const UNKNOWN: &str = "The outcome is unknown: the write may have gone through. Send the same code again in \
     a minute to learn what became of it. That never runs it twice.";
 
-/// Where the answer goes, unless the agent has hung up.
+/// Carries the answer to the HTTP handler. It is closed if the agent has hung up.
 type Line = oneshot::Sender<Result<Answer>>;
 
 pub(super) async fn answer(sender: Sender) -> Result<Answer> {
     let shop = sender.app.shops.with_tools(&sender.site).await?;
     let (line, answered) = oneshot::channel();
-    // In its own task, so that an agent that hangs up cannot strand the turn.
+    // The turn runs in its own task, so that it ends properly even if the agent hangs up.
     tokio::spawn(async move {
         let answer = take_turn(&sender, &shop, &line).await;
         let _ = line.send(answer);
@@ -42,7 +42,7 @@ pub(super) async fn answer(sender: Sender) -> Result<Answer> {
     answered.await?
 }
 
-/// What a message comes to: a request for the conversation, and remarks that end the reply.
+/// What to do about a message: the request to run, if any, and remarks to put at the end of the reply.
 struct Plan<'a> {
     request: Option<Request>,
     remarks: Reply<'a>,
@@ -51,7 +51,7 @@ struct Plan<'a> {
 async fn take_turn(sender: &Sender, shop: &Arc<Shop>, line: &Line) -> Result<Answer> {
     let Sender { app, site, did, conversation_id, .. } = sender;
     while let Some((conversation, correspondent)) = sender.when_idle().await? {
-        // Made anew for each try, because the turn that got there first may have used the code.
+        // The plan is made again on each try, because another turn may have used the code meanwhile.
         let plan = plan(sender, shop).await?;
         let caller = Caller {
             asker: Asker::SignedAgent,
@@ -100,7 +100,7 @@ async fn plan<'a>(sender: &Sender, shop: &'a Shop) -> Result<Plan<'a>> {
             None
         }
         Command::Call { tool, arguments } => {
-            // The gate refuses these too, but its card is for a shopper and leaves the cause out.
+            // The gate refuses bad arguments too, but its card is written for a shopper and omits the cause.
             if let Some((tool, Err(cause))) = shop.tools.get(tool).map(|tool| (tool, tool.check(arguments))) {
                 remarks.say(&format!("The arguments do not fit: {cause}"));
                 remarks.describe(tool);
@@ -108,7 +108,7 @@ async fn plan<'a>(sender: &Sender, shop: &'a Shop) -> Result<Plan<'a>> {
             Some(ButtonCommand::Call { tool: tool.clone(), arguments: arguments.clone() })
         }
         Command::Confirm(code) => pending(find(code).await?, &mut remarks).map(ButtonCommand::Confirm),
-        // An order's number can look like a code.
+        // An order number can look like a code, so "cancel" with an unknown code is an ordinary message.
         Command::Cancel(code) => match find(code).await? {
             None => return Ok(message(text, remarks)),
             offer => pending(offer, &mut remarks).map(ButtonCommand::Cancel),
@@ -127,7 +127,7 @@ fn message<'a>(text: &str, mut remarks: Reply<'a>) -> Plan<'a> {
     Plan { request: fits.then(|| Request::Message(text.to_owned())), remarks }
 }
 
-/// The confirmation that a code can still settle. Otherwise `remarks` says why there is none.
+/// Returns the id of the offer's confirmation if it is still pending. Otherwise it explains why in `remarks`.
 fn pending(offer: Option<Offer>, remarks: &mut Reply) -> Option<String> {
     match offer {
         Some(Offer { stage: Stage::Pending, confirmation_id, .. }) => return Some(confirmation_id),
@@ -192,7 +192,7 @@ async fn work(
         reply.say("The shop has nothing to add.");
     }
     let answer = sender.answer(&reply.text());
-    // What an agent that has hung up would miss comes with its next answer.
+    // If the agent has hung up, the entries stay undelivered and go out with its next answer.
     if !line.is_closed() {
         for (confirmation_id, code) in offers {
             turn.queue_write(receipts::offer(confirmation_id, &sender.site.id, &code, &answer.message));

@@ -18,8 +18,8 @@ pub async fn press(turn: &mut Turn) -> Result<()> {
     offer(turn, |offered| note(&offered)).await
 }
 
-/// Shows the contact details and the form, in place of any shown before. `tell` wraps what the model
-/// learns of it.
+/// Shows the contact details and the form, replacing any shown before. `tell` makes the message that
+/// tells the model of this.
 pub async fn offer(turn: &mut Turn, tell: impl FnOnce(String) -> Message) -> Result<()> {
     for earlier in std::mem::take(&mut turn.memory_mut().staff.offered) {
         if let Some(entry) = turn.entry(earlier).await? {
@@ -34,9 +34,11 @@ pub async fn offer(turn: &mut Turn, tell: impl FnOnce(String) -> Message) -> Res
 }
 
 pub async fn submit(turn: &mut Turn, entry: u32, values: &[Pair]) -> Result<()> {
-    // A form that another tab has sent needs no answer.
-    let is_open = turn.memory().staff.offered.last() == Some(&entry);
-    let (true, Some(entry)) = (is_open, turn.entry(entry).await?) else { return Ok(()) };
+    // A form that is no longer open has been replaced, or was sent from another tab.
+    if turn.memory().staff.offered.last() != Some(&entry) {
+        return Ok(());
+    }
+    let Some(entry) = turn.entry(entry).await? else { return Ok(()) };
     let (site, typed) = (turn.site.clone(), FormValues::new(values));
     let strings = site.strings(turn.lang);
     let request = match typed.read() {
@@ -54,7 +56,7 @@ pub async fn submit(turn: &mut Turn, entry: u32, values: &[Pair]) -> Result<()> 
     filing::statements(&site, &request).into_iter().for_each(|statement| turn.queue_write(statement));
     turn.memory_mut().staff.offered.clear();
     turn.replace_card(entry, None);
-    // The model has no need of the name, the address or the number.
+    // The model is told only the question, because it does not need the name or the contact details.
     let told =
         note(&format!("The shopper sent the form to the shop's staff. It says: {}", request.details.message));
     turn.add(Entry { card: Some(receipt(&request.details, strings)), ..Entry::default() }, &[told]);
@@ -113,7 +115,8 @@ impl<'a> FormValues<'a> {
         Self(INPUTS.map(|name| values.iter().find(|pair| pair.name == name).map_or("", |pair| &pair.value)))
     }
 
-    /// The details, or each input's error: a string's key, or nothing.
+    /// Returns the details, or else the key of each input's error message. The key is empty for a valid
+    /// input.
     fn read(&self) -> Result<Details, [&'static str; 3]> {
         let [name, contact, message] = self.0;
         let (email, phone) = (contact::email(contact), contact::phone(contact));

@@ -65,8 +65,8 @@ pub async fn due(db: &Db, now: Millis, limit: i64) -> Result<Vec<(String, i64)>>
     .await
 }
 
-/// Takes the attempt with this number. If its server dies, the next one is due at `until`. False if
-/// another server took it first.
+/// Claims the attempt with this number, or returns false if another server claimed it first. If this
+/// server dies, the next attempt is due at `until`.
 pub async fn claim(db: &Db, request_id: &str, attempt: i64, until: Millis) -> Result<bool> {
     let claim = sql!(
         "UPDATE deliveries SET attempts = $2, due_at = $3 WHERE request_id = $1 AND attempts = $2 - 1 AND due_at > 0",

@@ -15,12 +15,12 @@ use crate::db::{Db, Statement};
 use crate::site::Site;
 
 const MAX_IN_CONVERSATION: usize = 20;
-/// For each source, so that a flood of leads does not silence the form.
+/// Each source is counted separately, so that a flood of leads does not block the contact form.
 const MAX_PER_DAY: i64 = 2000;
 
 pub enum Filed {
     Yes,
-    /// Names the limit.
+    /// The string names the limit that was reached.
     TooMany(String),
 }
 
@@ -42,7 +42,7 @@ pub(super) fn new(
     }
 }
 
-/// The limit that has no room for `request`, if any.
+/// Describes the limit that `request` would exceed, if there is one.
 pub(super) async fn limit_reached(db: &Db, request: &Request) -> Result<Option<String>> {
     let Request { site_id, source, .. } = request;
     Ok(if requests::in_conversation(db, &request.conversation_id).await?.len() >= MAX_IN_CONVERSATION {
@@ -61,11 +61,14 @@ pub(super) async fn limit_reached(db: &Db, request: &Request) -> Result<Option<S
 
 pub(super) fn statements(site: &Site, request: &Request) -> Vec<Statement> {
     let thread = threads::raise(&request.conversation_id, &site.id, ThreadState::Unread, request.at);
-    let delivery = (!site.settings.webhook_url.is_empty()).then(|| deliveries::queue(request));
-    [thread, request.insert()].into_iter().chain(delivery).collect()
+    let mut statements = vec![thread, request.insert()];
+    if !site.settings.webhook_url.is_empty() {
+        statements.push(deliveries::queue(request));
+    }
+    statements
 }
 
-/// Marks an agent's thread unread with the turn's next save, and files a request if the matter `is_new`.
+/// Marks an agent's thread as unread when the turn is next saved. If `is_new`, it also files a request.
 pub async fn file_from_agent(draft: &mut Draft, did: &str, text: &str, is_new: bool) -> Result<()> {
     let message = text.chars().take(MAX_MESSAGE_CHARS).collect();
     let details = Details { name: did.to_owned(), message, ..Details::default() };

@@ -1,17 +1,17 @@
-//! Recognises a typed wish for a person. Every language counts, because shoppers do not always write in
-//! the page's.
+//! Recognises a message that asks for a person. The words of all languages are tried, because shoppers
+//! do not always write in the page's language.
 
 use std::sync::LazyLock;
 
 use webnav_cards::strings::{Lang, Replacements, Strings};
 use webnav_search::{fold, plain};
 
-/// Enough wherever they stand: "real person".
+/// These phrases, such as "real person", count anywhere in a message.
 static PHRASES: LazyLock<Vec<String>> = LazyLock::new(|| terms("inbox.words_phrases"));
-/// These count alone or beside a verb, so that "a tent for one person" stays a search.
+/// These words count only alone or with a verb, so that "a tent for one person" stays a search.
 static PEOPLE: LazyLock<Vec<String>> = LazyLock::new(|| terms("inbox.words_people"));
 static VERBS: LazyLock<Vec<String>> = LazyLock::new(|| terms("inbox.words_verbs"));
-/// What may stand beside a word that is still alone: "a human, please".
+/// These words are ignored when deciding whether a word is alone, as in "a human, please".
 static FILLER: LazyLock<Vec<String>> = LazyLock::new(|| terms("inbox.words_filler"));
 
 pub fn asks_for_person(text: &str) -> bool {
@@ -27,7 +27,8 @@ pub fn asks_for_person(text: &str) -> bool {
 fn terms(key: &str) -> Vec<String> {
     let unchanged = Replacements::new();
     let all = Lang::ALL.into_iter().flat_map(|lang| Strings::new(lang, &unchanged).get(key).split(','));
-    // Latin words must stand whole. The other scripts join particles on, or have no spaces.
+    // A term in Latin script must match whole words. Other scripts attach particles to words, or have
+    // no spaces.
     all.map(spaced).map(|term| if term.is_ascii() { term } else { term.trim().to_owned() }).collect()
 }
 

@@ -56,8 +56,8 @@ impl Request {
     }
 }
 
-/// Counts as activity, so that retention keeps a new request for its full time. Abandons its transaction
-/// if the conversation has been deleted.
+/// Marks the conversation as active, so that retention keeps a new request for the full period. The
+/// statement abandons its transaction if the conversation has been deleted.
 pub fn keep(conversation: &Conversation, now: Millis) -> Statement {
     sql!("UPDATE conversations SET updated_at = $2 WHERE id = $1", &conversation.id, now).or_abandon()
 }

@@ -47,7 +47,7 @@ fn announce(draft: &mut Draft, key: &str, event: &str) {
     draft.add(Entry { speaker: Speaker::Notice, text, ..Entry::default() }, &[note(event)]);
 }
 
-/// Ends a wait or a takeover. The string `key` tells the shopper of a takeover's end.
+/// Ends a wait or a takeover. `key` names the text that tells the shopper that a takeover has ended.
 pub(super) fn release(draft: &mut Draft, key: &str) {
     match draft.memory().staff.person {
         Person::Away => {}
@@ -83,13 +83,13 @@ async fn end_if_idle(sites: &Sites, conversations: &Conversations, site_id: &str
 
 pub enum Step {
     TakeOver,
-    /// Takes over too. A second reply with the same `id` is dropped.
+    /// Replying also takes over. A second reply with the same `id` is dropped.
     Reply {
         id: String,
         text: String,
     },
     HandBack,
-    /// Hands back too.
+    /// Closing also hands back.
     Close,
 }
 
@@ -102,8 +102,8 @@ pub enum Taken {
     Busy,
 }
 
-/// Takes a step between the shopper's turns. Joining stops a turn that the assistant is taking; any other
-/// turn, and a write on its way, is waited for.
+/// Applies the step once no turn is running. Taking over or replying stops a reply that the assistant
+/// is writing. For any other turn, and for a write that is on its way, we wait.
 pub async fn take(
     conversations: &Conversations,
     site: &Arc<Site>,
@@ -143,7 +143,7 @@ fn apply(draft: &mut Draft, step: &Step) {
         Step::Reply { id, .. } if draft.memory().has_seen(id) => {}
         Step::Reply { id, text } => {
             draft.memory_mut().note_request(id);
-            // An agent is not waiting on the line: it reads the reply when it next writes.
+            // An agent holds no connection open, so nobody joins. It gets the reply when it next writes.
             match draft.conversation().channel {
                 Channel::Agent => raise(draft, ThreadState::Read),
                 _ => join(draft),

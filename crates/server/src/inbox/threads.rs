@@ -7,7 +7,7 @@ use crate::base::clock::Millis;
 use crate::conversation::Person;
 use crate::db::{Cursor, Db, Statement, named, sql};
 
-/// Unread threads are counted up to here.
+/// The count of unread threads stops at this number.
 pub const MAX_COUNTED: i64 = 100;
 
 named! {
@@ -23,14 +23,15 @@ pub struct Thread {
     pub state: ThreadState,
     pub person: Person,
     pub updated_at: Millis,
-    /// From its latest request; empty for a conversation that the merchant took over unasked.
+    /// The details in the thread's latest request. They are empty if the merchant took over without a
+    /// request.
     pub details: Details,
 }
 
 /// Closed or open threads, newest first.
 pub async fn list(db: &Db, site_id: &str, closed: bool, before: &Cursor, limit: i64) -> Result<Vec<Thread>> {
     use ThreadState::*;
-    // One walk of the index for each state: `state IN (…)` would sort the whole inbox.
+    // The query walks the index once for each state, because `state IN (…)` would sort the whole inbox.
     let [either, or] = if closed { [Closed.name(), ""] } else { [Unread.name(), Read.name()] };
     let rows = db.rows::<(String, String, String, i64, String, String, String, String)>(sql!(
         "SELECT page.conversation_id, state, person, updated_at,
@@ -71,7 +72,7 @@ pub async fn count_unread(db: &Db, site_id: &str) -> Result<i64> {
     Ok(count.await?.map_or(0, |(count,)| count))
 }
 
-/// Reopens a closed thread too.
+/// This also reopens a closed thread.
 pub async fn mark_read(db: &Db, conversation_id: &str) -> Result<()> {
     let mark = sql!("UPDATE threads SET state = 'read' WHERE conversation_id = $1", conversation_id);
     db.write(vec![mark]).await.map(drop)

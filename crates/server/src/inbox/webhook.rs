@@ -24,7 +24,7 @@ use crate::site::{Site, Sites, origin};
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 const TIMEOUT: Duration = Duration::from_secs(15);
-/// An attempt whose server says nothing for this long is made again by another.
+/// If the Webnav server that began an attempt records no outcome for this long, any server may try again.
 const LEASE: Millis = 30 * SECOND;
 const MAX_AT_ONCE: usize = 32;
 /// The waits after each failed attempt: about three days in all.
@@ -56,7 +56,7 @@ pub struct Webhooks {
 }
 
 impl Webhooks {
-    /// Refuses now what the guard would refuse at every delivery.
+    /// Checks the address when it is saved, so that the guard does not refuse every delivery later.
     pub fn check_address(&self, typed: &str) -> Result<()> {
         if !typed.is_empty() {
             let request = self.outbound.request(Method::POST, &origin::address(typed)?);
@@ -120,7 +120,7 @@ impl Webhooks {
             BACKOFF.get(usize::try_from(number)? - 1)
         };
         let (state, due_at) = wait.map_or((DeliveryState::Failed, 0), |wait| {
-            // Up to an eighth more, so that what failed together does not return together.
+            // We add up to an eighth, so that deliveries that failed together are not retried together.
             let jitter = wait * Millis::from(random_bytes::<1>()[0]) / 2048;
             (DeliveryState::Pending, clock::now() + wait + jitter)
         });
