@@ -172,7 +172,7 @@ impl<F: Fetch> Crawl<'_, F> {
         let header = response.robots_tag.clone().unwrap_or_default();
         let base = url.clone();
         let read = spawn_blocking(move || html::read(&response.text(), Some(&base))).await;
-        let HtmlPage { title, mut markdown, links, robots } =
+        let HtmlPage { title, mut markdown, links, robots, .. } =
             read.map_err(|_| absent("could not be parsed"))?.map_err(|cause| absent(&cause))?;
 
         let forbids = |rule| [&header, &robots].into_iter().any(|rules| forbids(rules, rule));

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use encoding_rs::{Encoding, UTF_8};
 use texting_robots::Robot;
 use tokio::time::{Instant, sleep_until, timeout_at};
 use url::{Origin, Url};
@@ -12,6 +11,7 @@ use super::{
     Fetch, Fetched, MAX_CRAWL_BYTES, MAX_CRAWL_REQUESTS, MAX_CRAWL_TIME, MAX_REQUEST_TIME,
     MAX_RESPONSE_BYTES, ROBOTS_AGENT,
 };
+use crate::help::{encoding, html};
 
 const MAX_REDIRECTS: usize = 5;
 /// RFC 9309 asks crawlers to read at least 500 KiB.
@@ -144,15 +144,8 @@ impl<'a, F: Fetch> Visitor<'a, F> {
 }
 
 impl Fetched {
-    /// The body in the encoding that its header or its `<meta>` declares, else in UTF-8.
     pub(super) fn text(&self) -> String {
-        let header = self.content_type.as_deref().unwrap_or_default();
-        let opening = String::from_utf8_lossy(&self.body[..self.body.len().min(1024)]);
-        let declared = [header, &opening].into_iter().find_map(|text| {
-            let text = text.to_ascii_lowercase();
-            let label = text.split_once("charset=")?.1.trim_start_matches(['"', '\'']);
-            Encoding::for_label(label.split(['"', '\'', ';', ' ', '/', '>']).next()?.as_bytes())
-        });
-        declared.unwrap_or(UTF_8).decode(&self.body).0.into_owned()
+        let declared = encoding::of_content_type(self.content_type.as_deref());
+        encoding::decode(&self.body, declared.or_else(|| html::declared_encoding(&self.body))).text
     }
 }

@@ -1,7 +1,7 @@
 //! Reads the files that merchants bring.
 
 use super::passage::opening_heading;
-use super::{Page, html, tidy, title_line};
+use super::{Page, encoding, html, tidy, title_line};
 
 pub const MAX_FILE_BYTES: usize = 1 << 20;
 
@@ -12,7 +12,7 @@ const SIGNATURES: [(&[u8], &str); 4] = [
     (b"{\\rtf", "a rich text (RTF) file"),
 ];
 
-/// Reads a Markdown, plain text or `.html` file, in UTF-8 or, with a byte order mark, UTF-16.
+/// Reads a Markdown, plain text or `.html` file, in any encoding that a browser knows.
 ///
 /// The title is the front matter's, else the heading that opens the page, else the file's name.
 /// An error is a sentence for the merchant that names the file, the cause and the fix.
@@ -20,9 +20,10 @@ pub fn read_page(file_name: &str, bytes: &[u8]) -> Result<Page, String> {
     let name = file_name.rsplit(['/', '\\']).next().unwrap_or(file_name);
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
     let refuse = |cause: &str| format!("“{name}” {cause}");
-    let text = decode(bytes).map_err(|cause| refuse(&cause))?;
+    let is_html = matches!(&*extension.to_ascii_lowercase(), "html" | "htm" | "xhtml");
+    let text = decode(bytes, is_html).map_err(|cause| refuse(&cause))?;
 
-    let (title, markdown) = if matches!(&*extension.to_ascii_lowercase(), "html" | "htm") {
+    let (title, markdown) = if is_html {
         let page = html::read(&text, None).map_err(|cause| refuse(&format!("{cause}.")))?;
         (Some(page.title), page.markdown)
     } else {
@@ -36,21 +37,23 @@ pub fn read_page(file_name: &str, bytes: &[u8]) -> Result<Page, String> {
     Ok(Page { url: String::new(), title: title_line(&title), markdown })
 }
 
-fn decode(bytes: &[u8]) -> Result<String, String> {
+fn decode(bytes: &[u8], is_html: bool) -> Result<String, String> {
     if let Some((_, kind)) = SIGNATURES.iter().find(|(signature, _)| bytes.starts_with(signature)) {
         return Err(format!("is {kind}. Save it as plain text (.txt) or Markdown (.md), or paste its text."));
     }
     if bytes.len() > MAX_FILE_BYTES {
         return Err(format!("is larger than {} MB. Split it into several pages.", MAX_FILE_BYTES >> 20));
     }
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    let declared = if is_html { html::declared_encoding(bytes) } else { None };
+    let encoding::Decoded { text, malformed_in } = encoding::decode(bytes, declared);
     if text.contains('\0') {
         return Err("is not a text file. Add plain text (.txt) or Markdown (.md), saved as UTF-8.".into());
     }
     let text = tidy(&text);
-    if malformed {
+    if let Some(encoding) = malformed_in {
+        let name = encoding.name();
         let line = text.lines().take_while(|line| !line.contains('\u{fffd}')).count() + 1;
-        return Err(format!("is not UTF-8 (see line {line}). Save it again with the encoding UTF-8."));
+        return Err(format!("is not valid {name} (see line {line}). Save it again with the encoding UTF-8."));
     }
     Ok(text)
 }

@@ -1,6 +1,7 @@
 //! Help pages: read from files or HTML, and split into passages.
 
 mod cut;
+pub(crate) mod encoding;
 mod file;
 pub(crate) mod html;
 mod passage;

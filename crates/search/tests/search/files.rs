@@ -17,6 +17,36 @@ fn the_way_a_file_was_saved_changes_nothing() {
 }
 
 #[test]
+fn a_file_in_an_older_encoding_is_read() {
+    let comment = format!("<!-- {} -->", "x".repeat(20_000));
+    for (encoding, text) in [
+        (encoding_rs::WINDOWS_1252, "Expédié sous deux jours, pour 5 €."),
+        (encoding_rs::WINDOWS_1252, "Delivery is £5, or £9 for the next day."),
+        (encoding_rs::WINDOWS_1252, "We don’t charge – ever."),
+        (encoding_rs::SHIFT_JIS, "返品は商品の到着から八日以内です。"),
+        (encoding_rs::GBK, "商品签收后七天内可以退货。"),
+        (encoding_rs::BIG5, "商品簽收後七天內可以退貨。"),
+        (encoding_rs::EUC_KR, "상품을 받은 뒤 칠 일 안에 반품할 수 있습니다."),
+        (encoding_rs::WINDOWS_1256, "يمكن إرجاع المنتج خلال سبعة أيام."),
+    ] {
+        let name = encoding.name();
+        check("a.txt", encoding.encode(text).0, "a", text);
+        for meta in [
+            format!("{comment}<meta charset={name}>"),
+            format!(
+                "<!-- <meta charset=koi8-r> --><meta http-equiv=Content-Type content='text/html; charset={name}'>"
+            ),
+        ] {
+            check("a.html", encoding.encode(&format!("{meta}<p>{text}")).0, "a", text);
+        }
+    }
+    // No detector would tell these two apart.
+    check("a.html", b"<meta charset=iso-8859-15><p>5 \xa4", "a", "5 €");
+    check("a.html", b"<meta charset=windows-1252><p>5 \xa4", "a", "5 ¤");
+    check("a.html", "\u{feff}<meta charset=windows-1252><p>5 €", "a", "5 €");
+}
+
+#[test]
 fn the_title_comes_from_front_matter_then_heading_then_name() {
     check(
         "a.md",
@@ -53,7 +83,7 @@ fn a_refusal_names_the_file_and_the_cause() {
         (b"\xd0\xcf\x11\xe0", "Word"),
         (b"{\\rtf1", "RTF"),
         (b"\x89PNG\r\n\x1a\n\0\0", "not a text file"),
-        (b"ok\r\ncaf\xe9", "not UTF-8 (see line 2)"),
+        (b"\xc3\xa9t\xc3\xa9\r\ncaf\xe9", "not valid UTF-8 (see line 2)"),
         (b"---\ntitle: x\n---\n \n", "no text"),
         (&vec![b'a'; MAX_FILE_BYTES + 1], "larger than 1 MB"),
     ] {

@@ -1,5 +1,6 @@
 mod crawl;
 mod files;
+mod html;
 mod index;
 mod passages;
 mod properties;
