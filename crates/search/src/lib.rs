@@ -28,9 +28,12 @@ mod help;
 mod index;
 
 pub use crawl::{
-    Fetch, Fetched, MAX_CRAWL_BYTES, MAX_CRAWL_PAGES, MAX_CRAWL_REQUESTS, MAX_CRAWL_TIME,
-    MAX_PAGE_TEXT_BYTES, MAX_REQUEST_TIME, MAX_RESPONSE_BYTES, MAX_SITEMAPS, Progress, ROBOTS_AGENT, crawl,
+    Claim, Example, Fetch, Fetched, Findings, MAX_CRAWL_BYTES, MAX_CRAWL_PAGES, MAX_CRAWL_REQUESTS,
+    MAX_CRAWL_TIME, MAX_PAGE_TEXT_BYTES, MAX_REQUEST_TIME, MAX_RESPONSE_BYTES, MAX_SITEMAPS, Outcome,
+    Progress, ROBOTS_AGENT, Reason, Skipped, crawl, read_address,
 };
 pub use fold::{fold, plain};
-pub use help::{MAX_FILE_BYTES, MAX_PASSAGE_CHARS, Page, Passage, passages, read_page};
+pub use help::{
+    MAX_FILE_BYTES, MAX_PASSAGE_CHARS, Page, Passage, Upload, earlier_versions, passages, read_page,
+};
 pub use index::{Document, Hit, Index, MAX_QUERY_CHARS, Phrases, Role, WORTH_SHOWING, weightiest_role};

@@ -1,9 +1,15 @@
 //! Reads sitemaps and sitemap indexes.
 
+use std::io::Read;
+
+use flate2::read::GzDecoder;
 use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::Event;
 use url::Url;
+
+use super::MAX_RESPONSE_BYTES;
+use crate::help::encoding;
 
 #[derive(Default)]
 pub(super) struct Sitemap {
@@ -12,9 +18,13 @@ pub(super) struct Sitemap {
 }
 
 /// Keeps what comes before an error, since a large sitemap arrives cut short.
-pub(super) fn read(xml: &str, base: &Url) -> Sitemap {
+pub(super) fn read(body: &[u8], base: &Url) -> Sitemap {
+    let mut unzipped = Vec::new();
+    // This leaves it empty for a body that is not zipped.
+    _ = GzDecoder::new(body).take(MAX_RESPONSE_BYTES as u64).read_to_end(&mut unzipped);
+    let xml = encoding::decode(if unzipped.is_empty() { body } else { &unzipped }, None).text;
     let mut sitemap = Sitemap::default();
-    let mut reader = Reader::from_str(xml);
+    let mut reader = Reader::from_str(&xml);
     let mut is_index = false;
     loop {
         match reader.read_event() {

@@ -5,11 +5,13 @@ pub(crate) mod encoding;
 mod file;
 pub(crate) mod html;
 mod passage;
+mod versions;
 
 use unicode_normalization::UnicodeNormalization;
 
 pub use file::{MAX_FILE_BYTES, read_page};
 pub use passage::{MAX_PASSAGE_CHARS, Passage, passages};
+pub use versions::{Upload, earlier_versions};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Page {

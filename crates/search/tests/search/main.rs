@@ -4,3 +4,4 @@ mod html;
 mod index;
 mod passages;
 mod properties;
+mod versions;

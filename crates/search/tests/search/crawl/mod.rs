@@ -1,4 +1,8 @@
+mod again;
+mod skipping;
+
 use std::collections::HashMap;
+use std::io::Read;
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -53,7 +57,12 @@ impl Site {
     }
 
     async fn crawl(&self) -> Result<Vec<Page>, String> {
-        crawl(self, &[at("/")], |_| {}).await
+        let outcome = self.crawl_after(&[]).await;
+        outcome.error.map_or(Ok(outcome.pages), Err)
+    }
+
+    async fn crawl_after(&self, stored: &[Page]) -> Outcome {
+        crawl(self, &[at("/")], stored, |_| {}).await.outcome(&[])
     }
 
     async fn paths(&self) -> Vec<String> {
@@ -88,11 +97,31 @@ async fn a_page_is_its_main_content_as_markdown() {
 
 #[tokio::test]
 async fn a_declared_encoding_is_honoured() {
-    let mut site = Site::linking(["/a", "/b"]);
+    let mut site = Site::linking(["/a", "/b", "/c", "/d"]);
     site.put("/a", b"<p>caf\xe9").content_type = Some("text/html; Charset=ISO-8859-1".into());
     site.put("/b", b"<meta charset=\"Shift_JIS\"><p>\x91\x97\x97\xbf");
-    let pages = site.crawl().await.unwrap();
-    assert_eq!((&*pages[0].markdown, &*pages[1].markdown), ("café", "送料"));
+    site.put("/c", [b"<!--", &[b'x'; 9_000][..], b"--><meta charset=sjis><p>\x95\xd4\x95\x69"].concat());
+    site.put("/d", b"<p>Pay\xe9 \xe0 la r\xe9ception");
+    let texts: Vec<_> = site.crawl().await.unwrap().into_iter().map(|page| page.markdown).collect();
+    assert_eq!(texts, ["café", "送料", "返品", "Payé à la réception"]);
+}
+
+#[tokio::test]
+async fn a_zipped_sitemap_is_read_up_to_the_size_of_a_response() {
+    let xml = format!(
+        "<urlset><url><loc>/near</loc></url>{}<url><loc>/far</loc></url>",
+        " ".repeat(MAX_RESPONSE_BYTES)
+    );
+    let mut zipped = Vec::new();
+    flate2::read::GzEncoder::new(xml.as_bytes(), flate2::Compression::fast())
+        .read_to_end(&mut zipped)
+        .unwrap();
+    let mut site = Site::default();
+    site.put("/robots.txt", "Sitemap: https://shop.example/pages.xml.gz");
+    site.put("/pages.xml.gz", zipped);
+    site.put("/near", "<p>Near");
+    site.put("/far", "<p>Far");
+    assert_eq!(site.paths().await, ["/near"]);
 }
 
 #[tokio::test]
@@ -144,7 +173,8 @@ async fn redirects_between_given_origins_are_followed() {
     site.redirect("/robots.txt", "https://www.shop.example/robots.txt");
     site.redirect("/", "https://www.shop.example/");
     site.put("https://www.shop.example/", "<p>Home");
-    let pages = crawl(&site, &[at("/"), at("https://www.shop.example")], |_| {}).await.unwrap();
+    let pages =
+        crawl(&site, &[at("/"), at("https://www.shop.example")], &[], |_| {}).await.outcome(&[]).pages;
     assert_eq!(pages.iter().map(|page| &*page.url).collect::<Vec<_>>(), ["https://www.shop.example/"]);
     let error = site.crawl().await.unwrap_err();
     assert!(error.contains("www.shop.example/robots.txt, which is not one of the site's origins"), "{error}");
@@ -170,7 +200,7 @@ async fn help_pages_come_first_when_the_page_bound_bites() {
     let crowd = (0..400).flat_map(|n| [format!("/products/plus-size-{n}"), format!("/story-{n}")]);
     let site = Site::linking(crowd.chain(["/pages/returns".into(), "/退貨說明".into()]));
     let mut last = Progress::default();
-    let pages = crawl(&site, &[at("/")], |progress| last = progress).await.unwrap();
+    let pages = crawl(&site, &[at("/")], &[], |progress| last = progress).await.outcome(&[]).pages;
     assert_eq!([&*pages[0].url, &*pages[1].url], [at("/pages/returns").as_str(), at("/退貨說明").as_str()]);
     assert_eq!((pages.len(), last.pages, last.failed), (MAX_CRAWL_PAGES, MAX_CRAWL_PAGES, 0));
     assert!(last.waiting > 0 && !site.was_asked("products"));
