@@ -36,18 +36,22 @@ pub struct Findings {
     pub(super) progress: Progress,
 }
 
+#[derive(Debug)]
+pub struct Outcome {
+    /// An error says why the crawl failed. The stored pages then stay as they are.
+    pub changes: Result<Changes, String>,
+    pub skipped: Vec<Skipped>,
+    pub progress: Progress,
+}
+
 /// What to do with a site's crawled pages.
 #[derive(Debug, Default)]
-pub struct Outcome {
-    /// Why the crawl failed. The stored pages then stay as they are, and the next three are empty.
-    pub error: Option<String>,
+pub struct Changes {
     pub pages: Vec<Page>,
     /// The addresses of the stored pages to delete.
     pub gone: Vec<String>,
     /// The address of each stored page that could not be read this time, and the cause.
     pub missed: Vec<(String, String)>,
-    pub skipped: Vec<Skipped>,
-    pub progress: Progress,
 }
 
 enum Fate {
@@ -96,7 +100,7 @@ impl Findings {
         // A site that has lost most of its pages at once may be in the middle of a move.
         let doubts_404 =
             fates.iter().filter(|fate| matches!(fate, Fate::NotFound)).count() > self.progress.pages;
-        let mut outcome = Outcome::default();
+        let (mut changes, mut in_doubt) = (Changes::default(), 0);
         for ((_, page), fate) in self.stored.iter().zip(fates) {
             let miss = match fate {
                 Fate::Read => continue,
@@ -104,26 +108,30 @@ impl Findings {
                     Reason::NotFound.because("was not found, like most of the site's pages")
                 }
                 Fate::Gone | Fate::NotFound => {
-                    outcome.gone.push(page.url.clone());
+                    changes.gone.push(page.url.clone());
                     continue;
                 }
                 Fate::Missed(miss) => miss,
             };
-            self.progress.failed += usize::from(matches!(miss.reason, Reason::Refused | Reason::Placeholder));
-            outcome.missed.push((page.url.clone(), format!("{} {}", page.url, miss.cause)));
+            match miss.reason {
+                Reason::Refused | Reason::Placeholder => self.progress.failed += 1,
+                Reason::NoAnswer | Reason::Limit => {}
+                _ => in_doubt += 1,
+            }
+            changes.missed.push((page.url.clone(), format!("{} {}", page.url, miss.cause)));
         }
-        if self.progress.pages < self.progress.failed.max(1) {
+        let changes = if self.progress.pages < self.progress.failed.max(1) {
             let first = self.report.skipped.first().and_then(|group| group.examples.first());
             let cause =
                 first.map_or("no page was reached".into(), |first| format!("{} {}", first.url, first.cause));
-            outcome = Outcome {
-                error: Some(format!("The site could not be read: {cause}.")),
-                ..Outcome::default()
-            };
+            Err(format!("The site could not be read: {cause}."))
         } else {
-            self.keep_unclaimed(claims, &mut outcome);
-        }
-        Outcome { skipped: self.report.skipped, progress: self.progress, ..outcome }
+            self.keep_unclaimed(claims, &mut changes);
+            Ok(changes)
+        };
+        // These do not fail a crawl, or a site that has really shrunk could never be read again.
+        self.progress.failed += in_doubt;
+        Outcome { changes, skipped: self.report.skipped, progress: self.progress }
     }
 
     /// The last address that `url` leads to, and what was seen there.
@@ -188,7 +196,7 @@ impl Findings {
         self.pages().filter(stands_in).map(|(url, page)| (url.clone(), shows_placeholder(page))).collect()
     }
 
-    fn keep_unclaimed(&mut self, claims: &[Claim], outcome: &mut Outcome) {
+    fn keep_unclaimed(&mut self, claims: &[Claim], changes: &mut Changes) {
         let addresses_of = |(url, _): (&Url, &Page)| -> Vec<Url> {
             // Many sites send every dead address to the front page.
             let is_alias =
@@ -204,10 +212,10 @@ impl Findings {
         let mut claimed = self.report.withdraw(is_claimed);
         for (index, (url, page)) in self.pages().enumerate() {
             if covered.contains(&index) {
-                outcome.gone.push(page.url.clone());
+                changes.gone.push(page.url.clone());
                 claimed.push(url.clone());
             } else {
-                outcome.pages.push(page.clone());
+                changes.pages.push(page.clone());
             }
         }
         claimed

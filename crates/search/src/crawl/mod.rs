@@ -17,7 +17,7 @@ use std::time::Duration;
 use url::Url;
 
 pub use self::claims::Claim;
-pub use self::findings::{Findings, Outcome};
+pub use self::findings::{Changes, Findings, Outcome};
 pub use self::report::{Example, Reason, Skipped};
 pub use self::single::read_address;
 pub use self::walk::crawl;
@@ -59,6 +59,6 @@ pub struct Progress {
     pub pages: usize,
     /// Addresses found and not yet visited. Above zero at the end, a bound was reached.
     pub waiting: usize,
-    /// Addresses that did not answer, and stored pages that were refused or showed a placeholder.
+    /// Addresses that did not answer, and stored pages that could not be read for another cause.
     pub failed: usize,
 }

@@ -9,11 +9,10 @@ use crate::fold::fold;
 const GENERIC_NAMES: [&str; 3] = ["index.", "_index.", "readme."];
 
 /// A page and the file that it came from.
-#[derive(Clone, Copy)]
-pub struct Upload<'a> {
+pub struct Upload {
     /// A browser gives only the file's name.
-    pub path: &'a str,
-    pub page: &'a Page,
+    pub path: String,
+    pub page: Page,
 }
 
 /// For each of the `new` files, the position of the `stored` page that it is a new version of.
@@ -54,9 +53,9 @@ pub fn earlier_versions(stored: &[Upload], new: &[Upload]) -> Result<Vec<Option<
     Ok(versions)
 }
 
-impl Upload<'_> {
+impl Upload {
     fn folder_and_file(&self) -> (&str, &str) {
-        self.path.rsplit_once(['/', '\\']).unwrap_or(("", self.path))
+        self.path.rsplit_once(['/', '\\']).unwrap_or(("", &self.path))
     }
 
     /// The file's name without its case, or the " (1)" that a second download gets.

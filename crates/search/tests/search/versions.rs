@@ -7,13 +7,11 @@ const OLD: &str = "Send it back within 30 days, and we refund the full price.";
 const CORRECTED: &str = "Send it back within 60 days, and we refund the full price.";
 
 fn versions(stored: &[File], new: &[File]) -> Result<Vec<Option<usize>>, String> {
-    let page =
-        |&(_, title, url, text): &File| Page { url: url.into(), title: title.into(), markdown: text.into() };
-    let files = [stored, new].concat();
-    let pages: Vec<_> = files.iter().map(page).collect();
-    let uploads: Vec<_> =
-        files.iter().zip(&pages).map(|(file, page)| Upload { path: file.0, page }).collect();
-    earlier_versions(&uploads[..stored.len()], &uploads[stored.len()..])
+    let upload = |&(path, title, url, text): &File| Upload {
+        path: path.into(),
+        page: Page { url: url.into(), title: title.into(), markdown: text.into() },
+    };
+    earlier_versions(&Vec::from_iter(stored.iter().map(upload)), &Vec::from_iter(new.iter().map(upload)))
 }
 
 #[test]

@@ -3,14 +3,13 @@
 use axum::extract::DefaultBodyLimit;
 use axum::response::Response;
 use maud::html;
-use webnav_search::MAX_FILE_BYTES;
+use webnav_search::{MAX_FILE_BYTES, Page};
 
 use super::form::FormValues;
 use super::page::SitePage;
 use super::problem::{Problem, Reply};
 use crate::base::random_id;
-use crate::help::written::{self, page_id};
-use crate::help::{HelpPage, Source, pages};
+use crate::help::{HelpPage, Source, page_id, pages, written};
 
 /// A form can take three bytes for each byte of text.
 pub const FORM_LIMIT: DefaultBodyLimit = DefaultBodyLimit::max(4 * MAX_FILE_BYTES);
@@ -30,11 +29,14 @@ pub async fn show(page: SitePage, query: FormValues) -> Reply {
             FormValues::default().with("id", page_id(&[&random_id()])).with("title", query.get("title"));
         return Ok(editor(&page, &typed, "Write a help page", ""));
     }
-    let HelpPage { id, source, url, title, markdown } = stored(&page, query.get("id")).await?;
+    let HelpPage { id, source, url, title, markdown, .. } = stored(&page, query.get("id")).await?;
     let typed =
         FormValues::default().with("id", id).with("title", title).with("url", url).with("text", markdown);
     let lead = match source {
         Source::Crawled => "This page was crawled. Once you save it, it is yours and crawls leave it alone.",
+        Source::Added => {
+            "This page is read from your site. Once you save it, it is yours and is no longer read."
+        }
         _ => "",
     };
     Ok(editor(&page, &typed, "Edit a help page", lead))
@@ -48,7 +50,7 @@ fn editor(page: &SitePage, typed: &FormValues, title: &str, lead: &str) -> Respo
             div.columns {
                 (typed.input("title", "Title").required())
                 (typed.input("url", "Address").placeholder("/help/shipping")
-                    .hint("Optional. Answers from this page link to it."))
+                    .hint("Optional. Answers link to it, and a crawled page at that address is no longer used."))
             }
             (typed.input("text", "Text").rows(20).required().placeholder(EXAMPLE)
                 .hint("Plain text or Markdown. Use the words that shoppers would type."))
@@ -64,11 +66,16 @@ pub async fn save(page: SitePage, typed: FormValues) -> Reply {
         return Err(Problem::not_found("help page"));
     }
     let saved = async {
-        let help = written::page(id.to_owned(), typed.get("title"), typed.get("url"), typed.get("text"))?;
+        let [url, title, markdown] = ["url", "title", "text"].map(|name| typed.get(name).to_owned());
+        let help =
+            HelpPage::new(id.to_owned(), Source::Written, written::checked(Page { url, title, markdown })?);
         written::save(&page.app.db, &page.site, &[help]).await
     };
     Ok(match saved.await {
-        Ok(()) => page.done(&page.url("/help"), &format!("Saved “{}”.", typed.get("title"))),
+        Ok(notes) => page.done(
+            &page.url("/help"),
+            format!("Saved “{}”. {}", typed.get("title"), notes.join(" ")).trim_end(),
+        ),
         Err(cause) => editor(&page.refused(&cause), &typed, "Edit a help page", ""),
     })
 }

@@ -1,4 +1,4 @@
-//! The list of a site's help pages, with the upload and the crawl that fill it.
+//! The list of a site's help pages, with the forms that add to it.
 
 use anyhow::{Context, Result, ensure};
 use axum::extract::Request;
@@ -6,15 +6,17 @@ use axum::response::IntoResponse;
 use maud::{Markup, html};
 use multer::{Constraints, Multipart, SizeLimit};
 
+use super::form::FormValues;
+use super::help_crawl::{crawl_panel, short_address};
 use super::page::SitePage;
-use super::parts::{empty, panel, time, with_query};
+use super::parts::{empty, panel, with_query};
 use super::problem::Reply;
 use crate::base::clock;
 use crate::help::crawls::{self, Crawl};
 use crate::help::written::{self, MAX_WRITTEN_BYTES};
-use crate::help::{HelpPage, Source, crawling, pages};
+use crate::help::{HelpPage, Source, pages};
 
-pub async fn show(page: SitePage) -> Reply {
+pub async fn show(page: SitePage, typed: FormValues) -> Reply {
     let crawl = crawls::latest(&page.app.db, &page.site.id).await?;
     let is_running = crawl.as_ref().is_some_and(|crawl| crawl.is_running(clock::now()));
     let own = html! {
@@ -27,8 +29,18 @@ pub async fn show(page: SitePage) -> Reply {
             div.buttons { button { "Upload" } a.button href=(page.url("/help/page")) { "Write a page" } }
         }
     };
+    let by_address = html! {
+        form method="post" action=(page.url("/help/address")) {
+            (page.csrf())
+            (typed.input("address", "Address").required().placeholder("/policies/refund-policy"))
+            div.buttons { button { "Add page" } }
+        }
+    };
     let body = html! {
-        (panel("Your own text", "Give each question a heading: an answer is the passage under it.", own))
+        div.columns.ways-in {
+            (panel("Your own text", "Give each question a heading: an answer is the passage under it.", own))
+            (panel("A page of your site", "It is read now and once a day, even if robots.txt closes it.", by_address))
+        }
         div.stack data-poll=[is_running.then(|| page.url("/help/progress"))] { (crawl_and_list(&page, crawl).await?) }
     };
     let lead =
@@ -43,16 +55,14 @@ pub async fn progress(page: SitePage) -> Reply {
 
 async fn crawl_and_list(page: &SitePage, crawl: Option<Crawl>) -> Result<Markup> {
     let pages = pages::list(&page.app.db, &page.site.id).await?;
-    let lead =
-        format!("Reads {} as a search engine would, and again once a day.", page.site.origins.join(", "));
     Ok(html! {
-        (panel("Crawl your site", &lead, crawl_form(page, crawl.as_ref())))
+        (crawl_panel(page, crawl.as_ref()))
         section.panel {
             @if pages.is_empty() {
                 (empty("No help pages yet", "Until there are some, the assistant says that it does not know."))
             } @else {
                 table.table {
-                    thead { tr { th { "Page" } th { "Answers link to" } th { "Source" } th { span.unseen { "McpSettings" } } } }
+                    thead { tr { th { "Page" } th { "Answers link to" } th { "Source" } th { span.unseen { "Actions" } } } }
                     tbody { @for help in &pages { (row(page, help)) } }
                 }
             }
@@ -60,42 +70,22 @@ async fn crawl_and_list(page: &SitePage, crawl: Option<Crawl>) -> Result<Markup>
     })
 }
 
-fn crawl_form(page: &SitePage, crawl: Option<&Crawl>) -> Markup {
-    let is_running = crawl.is_some_and(|crawl| crawl.is_running(clock::now()));
-    html! {
-        @if let Some(crawl) = crawl {
-            @let tone = if is_running { "info" }
-                else if crawl.deadline > 0 || !crawl.error.is_empty() { "bad" }
-                else if crawl.progress.failed > 0 { "warning" }
-                else { "good" };
-            p.notice.(tone) role="status" { (crawling::describe(crawl)) }
-            @if !is_running { p.hint { "Last crawl " (time(crawl.started_at)) ". Next " (time(crawl.due_at)) "." } }
-        }
-        form method="post" action=(page.url("/help/crawl")) {
-            (page.csrf())
-            div.buttons {
-                button.primary disabled[is_running] { @if crawl.is_some() { "Crawl again" } @else { "Start crawling" } }
-                @if crawl.is_some() {
-                    button.danger formaction=(page.url("/help/forget"))
-                        data-confirm="Stop crawling and delete every crawled page? Pages that you wrote or edited stay."
-                        { "Stop and delete crawled pages" }
-                }
-            }
-        }
-    }
-}
-
 fn row(page: &SitePage, help: &HelpPage) -> Markup {
-    let url = help
-        .url
-        .strip_prefix(&page.site.origins[0])
-        .filter(|path| path.starts_with('/'))
-        .unwrap_or(&help.url);
+    let url = short_address(page, &help.url);
     html! {
         tr {
-            td.wide { a href=(with_query(&page.url("/help/page"), &[("id", &help.id)])) dir="auto" { (help.title) } }
+            td.wide {
+                a href=(with_query(&page.url("/help/page"), &[("id", &help.id)])) dir="auto" { (help.title) }
+                @if !help.problem.is_empty() { p.hint { span.badge.warning { "Not refreshed" } " " (short_address(page, &help.problem)) "." } }
+            }
             td.muted.grow { @if url.is_empty() { "No link" } @else { (url) } }
-            td { @if help.source == Source::Crawled { span.badge { "Crawled" } } @else { span.badge.info { "Written" } } }
+            td {
+                @match help.source {
+                    Source::Written => span.badge.info { "Written" },
+                    Source::Added => span.badge.info { "Added" },
+                    Source::Crawled | Source::Excluded => span.badge { "Crawled" },
+                }
+            }
             td.number {
                 form.buttons method="post" action=(page.url("/help/delete")) data-confirm={ "Delete “" (help.title) "”?" } {
                     (page.csrf())
@@ -107,10 +97,10 @@ fn row(page: &SitePage, help: &HelpPage) -> Markup {
 }
 
 pub async fn upload(page: SitePage, request: Request) -> Reply {
-    let added = async { written::add_files(&page.app.db, &page.site, read_files(request).await?).await };
+    let added = async { written::add(&page.app.db, &page.site, read_files(request).await?).await };
     match added.await {
         Ok(outcomes) => Ok(page.done(&page.url("/help"), &outcomes.join(" "))),
-        Err(cause) => show(page.refused(&cause.context("nothing was added"))).await,
+        Err(cause) => show(page.refused(&cause.context("nothing was added")), FormValues::default()).await,
     }
 }
 
@@ -131,16 +121,13 @@ async fn read_files(request: Request) -> Result<Vec<HelpPage>> {
     Ok(pages)
 }
 
-pub async fn crawl(page: SitePage) -> Reply {
-    let Some(crawl) = page.app.crawler.claim(&page.site.id, false).await? else {
-        return Ok(page.done(&page.url("/help"), "The site is being crawled already."));
+pub async fn add_address(page: SitePage, typed: FormValues) -> Reply {
+    let added = async {
+        let help = page.app.crawler.read_typed(&page.site, typed.get("address")).await?;
+        written::add(&page.app.db, &page.site, vec![help]).await
     };
-    let (app, site) = (page.app.clone(), page.site.clone());
-    tokio::spawn(async move { app.crawler.run_logged(&site, crawl).await });
-    Ok(page.done(&page.url("/help"), "The crawl has started. You can leave this page."))
-}
-
-pub async fn forget_crawl(page: SitePage) -> Reply {
-    crawls::forget(&page.app.db, &page.site.id).await?;
-    Ok(page.done(&page.url("/help"), "The crawled pages are deleted, and the site is no longer crawled."))
+    match added.await {
+        Ok(outcomes) => Ok(page.done(&page.url("/help"), &outcomes.join(" "))),
+        Err(cause) => show(page.refused(&cause.context("nothing was added")), typed).await,
+    }
 }

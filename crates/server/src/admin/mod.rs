@@ -15,6 +15,7 @@ mod conversations;
 mod cookies;
 mod files;
 mod form;
+mod help_crawl;
 mod help_editor;
 mod help_pages;
 mod inbox;
@@ -53,8 +54,9 @@ fn pages() -> Routes {
         ("/admin/sites/{site}/inbox/{id}/transcript", get(inbox::thread::live_transcript)),
         ("/admin/sites/{site}/help", get(help_pages::show).post(help_pages::upload)),
         ("/admin/sites/{site}/help/progress", get(help_pages::progress)),
-        ("/admin/sites/{site}/help/crawl", post(help_pages::crawl)),
-        ("/admin/sites/{site}/help/forget", post(help_pages::forget_crawl)),
+        ("/admin/sites/{site}/help/address", post(help_pages::add_address)),
+        ("/admin/sites/{site}/help/crawl", post(help_crawl::start)),
+        ("/admin/sites/{site}/help/forget", post(help_crawl::forget)),
         (
             "/admin/sites/{site}/help/page",
             get(help_editor::show).post(help_editor::save).layer(help_editor::FORM_LIMIT),

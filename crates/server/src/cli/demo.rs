@@ -5,11 +5,11 @@ use std::net::{Ipv4Addr, Ipv6Addr};
 use anyhow::Result;
 use url::Url;
 use webnav_demo_shop as shop;
+use webnav_search::Page;
 
 use crate::agent::{check, hosted};
 use crate::base::{Config, random_id};
-use crate::help::written::page_id;
-use crate::help::{HelpPage, Source, pages};
+use crate::help::{HelpPage, Source, page_id, pages};
 use crate::server;
 use crate::site::Site;
 
@@ -41,7 +41,7 @@ pub async fn run(mut config: Config, shop_port: u16) -> Result<()> {
                 connect(record)
             };
             let site = app.sites.add(set_up).await?;
-            pages::put_all(&app.db, &site.id, &help_pages()).await?;
+            pages::put_all(&app.db, &site.id, &help_pages(), &[]).await?;
             site
         }
     };
@@ -87,12 +87,10 @@ fn brand(record: &mut Site) {
 }
 
 fn help_pages() -> Vec<HelpPage> {
-    let page = |page: shop::HelpPage| HelpPage {
-        id: page_id(&[page.path]),
-        source: Source::Written,
-        url: page.path.to_string(),
-        title: page.title.to_string(),
-        markdown: page.markdown.to_string(),
+    let page = |page: shop::HelpPage| {
+        let content =
+            Page { url: page.path.into(), title: page.title.into(), markdown: page.markdown.into() };
+        HelpPage::new(page_id(&[page.path]), Source::Written, content)
     };
     shop::help_pages().into_iter().map(page).collect()
 }

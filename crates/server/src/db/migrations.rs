@@ -11,7 +11,10 @@ use crate::base::keys::MASTER_KEY_FILE;
 use crate::base::{Config, Keys};
 
 /// A version is a position here, from 1. Add to the end, and never change one that has been released.
-const MIGRATIONS: &[&str] = &[include_str!("../../migrations/0001_start.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../../migrations/0001_start.sql"),
+    include_str!("../../migrations/0002_help_sources.sql"),
+];
 
 /// One transaction that no other starting server can enter does it all, so a refusal or a failure leaves
 /// no trace. Returns the keys that the database is written with.

@@ -3,15 +3,13 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use http::Method;
 use tokio::sync::watch;
 use tokio::time::sleep;
-use url::Url;
 use webnav_outbound::Outbound;
-use webnav_search::{Fetch, Fetched, MAX_CRAWL_PAGES, MAX_REQUEST_TIME, Page, Progress};
+use webnav_search::Progress;
 
 use super::crawls::{self, Crawl};
-use super::written::{count, page_id};
+use super::fetching::{Guarded, origins};
 use super::{HelpPage, Source, pages};
 use crate::base::clock::{self, DAY, HOUR, Millis, SECOND};
 use crate::base::random_id;
@@ -20,39 +18,9 @@ use crate::site::{Site, Sites};
 
 const LEASE: Millis = 20 * SECOND;
 const REPORT_EVERY: Duration = Duration::from_secs(1);
-/// After a crawl that failed, or whose server went away.
+/// The wait after a crawl that failed, or whose server went away.
 const RETRY_AFTER: Millis = HOUR;
-/// A page that incomplete crawls keep missing has probably gone, and its policy with it.
-const KEEP_MISSED: Millis = 7 * DAY;
 const CALLED_OFF: &str = "the crawl was called off";
-
-struct Guarded<'a>(&'a Outbound);
-
-impl Fetch for Guarded<'_> {
-    async fn get(&self, url: &Url, max_bytes: usize) -> Result<Fetched, String> {
-        self.read(url, max_bytes).await.map_err(|error| error.explained().trim_end_matches('.').to_owned())
-    }
-}
-
-impl Guarded<'_> {
-    async fn read(&self, url: &Url, max_bytes: usize) -> Result<Fetched, webnav_outbound::Error> {
-        let request = self.0.request(Method::GET, url)?.header("accept", "text/html, */*;q=0.8");
-        let response = request.timeout(MAX_REQUEST_TIME).send().await?;
-        let header = |name| {
-            let values = response.headers().get_all(name).iter();
-            let values: Vec<_> = values.map(|value| String::from_utf8_lossy(value.as_bytes())).collect();
-            (!values.is_empty()).then(|| values.join(","))
-        };
-        let fetched = Fetched {
-            status: response.status().as_u16(),
-            location: header("location"),
-            content_type: header("content-type"),
-            robots_tag: header("x-robots-tag"),
-            body: Vec::new(),
-        };
-        Ok(Fetched { body: webnav_outbound::read_up_to(response, max_bytes).await?, ..fetched })
-    }
-}
 
 #[derive(Clone)]
 pub struct Crawler {
@@ -71,6 +39,7 @@ impl Crawler {
             deadline: now + LEASE,
             progress: Progress::default(),
             error: String::new(),
+            skipped: Vec::new(),
             started_at: now,
             due_at: now + RETRY_AFTER,
         };
@@ -79,7 +48,9 @@ impl Crawler {
 
     /// Runs a claimed crawl and returns it as it ended. `report` sees it each second.
     pub async fn run(&self, site: &Site, mut crawl: Crawl, report: impl Fn(&Crawl)) -> Result<Crawl> {
-        let origins: Vec<Url> = site.origins.iter().map(|origin| origin.parse()).collect::<Result<_, _>>()?;
+        let (origins, mut stored) = (origins(site), pages::list(&self.db, &site.id).await?);
+        stored.retain(|page| page.source == Source::Crawled);
+        let stored: Vec<_> = stored.iter().map(HelpPage::content).collect();
         let (fetcher, progress) = (Guarded(&self.outbound), watch::Sender::new(Progress::default()));
         let keep_lease = async {
             loop {
@@ -90,17 +61,18 @@ impl Crawler {
                 report(&running);
             }
         };
-        let found = tokio::select! {
-            found = webnav_search::crawl(&fetcher, &origins, |now| _ = progress.send_replace(now)) => found,
+        let findings = tokio::select! {
+            findings = webnav_search::crawl(&fetcher, &origins, &stored, |now| _ = progress.send_replace(now)) => findings,
             lost = keep_lease => return lost,
         };
-        (crawl.progress, crawl.deadline) = (*progress.borrow(), 0);
-        let is_stored = match found {
-            Ok(pages) => {
+        // The claims are read last, because the merchant may have made some during the crawl.
+        let claims = pages::claims(&self.db, &site.id).await?;
+        let outcome = tokio::task::spawn_blocking(move || findings.outcome(&claims)).await?;
+        (crawl.progress, crawl.skipped, crawl.deadline) = (outcome.progress, outcome.skipped, 0);
+        let is_stored = match outcome.changes {
+            Ok(changes) => {
                 crawl.due_at = clock::now() + DAY;
-                let keep_since =
-                    crawl.started_at - if is_incomplete(crawl.progress) { KEEP_MISSED } else { 0 };
-                crawls::end(&self.db, &crawl, &self.not_written(site, pages).await?, keep_since).await?
+                crawls::end(&self.db, &crawl, changes).await?
             }
             Err(cause) => {
                 crawl.error = cause;
@@ -111,7 +83,7 @@ impl Crawler {
         Ok(crawl)
     }
 
-    /// For a crawl that nobody waits for.
+    /// Runs a crawl that nobody waits for.
     pub async fn run_logged(&self, site: &Site, crawl: Crawl) {
         match self.run(site, crawl, |_| {}).await {
             Ok(crawl) => tracing::info!(site = site.id, outcome = ?describe(&crawl), "a crawl has ended"),
@@ -127,32 +99,12 @@ impl Crawler {
                 self.run_logged(&site, crawl).await;
             }
         }
-        Ok(())
-    }
-
-    /// What the merchant wrote for an address stands in for the page there.
-    async fn not_written(&self, site: &Site, mut pages: Vec<Page>) -> Result<Vec<HelpPage>> {
-        for written in
-            pages::list(&self.db, &site.id).await?.iter().filter(|page| page.source == Source::Written)
-        {
-            let is_there = |page: &Page, origin: &str| page.url.strip_prefix(origin) == Some(&written.url);
-            pages.retain(|page| {
-                page.url != written.url && !site.origins.iter().any(|origin| is_there(page, origin))
-            });
-        }
-        let stored = |Page { url, title, markdown }| HelpPage {
-            id: page_id(&[&url]),
-            source: Source::Crawled,
-            url,
-            title,
-            markdown,
-        };
-        Ok(pages.into_iter().map(stored).collect())
+        self.refresh_added().await
     }
 }
 
-fn is_incomplete(Progress { pages, waiting, failed }: Progress) -> bool {
-    failed > 0 || (waiting > 0 && pages < MAX_CRAWL_PAGES)
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// How a crawl stands, for the merchant.
@@ -169,7 +121,7 @@ pub fn describe(crawl: &Crawl) -> String {
         format!("{} The pages are as they were.", crawl.error)
     } else if failed > 0 {
         format!(
-            "Read {read}. {} did not answer, so missing pages are kept for a week.",
+            "Read {read}. {} did not answer with a page, so missing pages are kept for a week.",
             count(failed, "link")
         )
     } else if waiting > 0 {

@@ -1,12 +1,15 @@
 //! Each site's latest crawl. Its row is also the lease that keeps other servers from starting one.
 
 use anyhow::Result;
-use webnav_search::Progress;
+use webnav_search::{Changes, Progress, Skipped};
 
-use super::{HelpPage, pages};
-use crate::base::clock::Millis;
+use super::{HelpPage, Source, page_id, pages};
+use crate::base::clock::{DAY, Millis};
 use crate::db::{Db, Statement, sql};
 use crate::site;
+
+/// A page that crawls keep missing has probably gone, and its policy with it.
+const KEEP_MISSED: Millis = 7 * DAY;
 
 #[derive(Clone)]
 pub struct Crawl {
@@ -17,6 +20,7 @@ pub struct Crawl {
     pub progress: Progress,
     /// Why it gave no pages; empty if it gave some.
     pub error: String,
+    pub skipped: Vec<Skipped>,
     pub started_at: Millis,
     /// When the next one starts.
     pub due_at: Millis,
@@ -30,8 +34,8 @@ impl Crawl {
     fn update(&self) -> Statement {
         let Progress { pages, waiting, failed } = self.progress;
         sql!(
-            "UPDATE crawls SET deadline = $3, pages = $4, waiting = $5, failed = $6, error = $7, due_at = $8
-             WHERE site_id = $1 AND id = $2",
+            "UPDATE crawls SET deadline = $3, pages = $4, waiting = $5, failed = $6, error = $7, due_at = $8,
+             skipped = $9 WHERE site_id = $1 AND id = $2",
             &self.site_id,
             &self.id,
             self.deadline,
@@ -40,20 +44,24 @@ impl Crawl {
             failed as i64,
             &self.error,
             self.due_at,
+            serde_json::json!(self.skipped).to_string(),
         )
         .or_abandon()
     }
 }
 
 pub async fn latest(db: &Db, site_id: &str) -> Result<Option<Crawl>> {
-    let row = db.row::<(String, i64, i64, i64, i64, String, i64, i64)>(sql!(
-        "SELECT id, deadline, pages, waiting, failed, error, started_at, due_at FROM crawls WHERE site_id = $1",
+    let row = db.row::<(String, i64, i64, i64, i64, String, String, i64, i64)>(sql!(
+        "SELECT id, deadline, pages, waiting, failed, error, skipped, started_at, due_at
+         FROM crawls WHERE site_id = $1",
         site_id
     ));
-    Ok(row.await?.map(|(id, deadline, pages, waiting, failed, error, started_at, due_at)| {
-        let progress = Progress { pages: pages as usize, waiting: waiting as usize, failed: failed as usize };
-        Crawl { site_id: site_id.to_owned(), id, deadline, progress, error, started_at, due_at }
-    }))
+    let Some((id, deadline, pages, waiting, failed, error, skipped, started_at, due_at)) = row.await? else {
+        return Ok(None);
+    };
+    let progress = Progress { pages: pages as usize, waiting: waiting as usize, failed: failed as usize };
+    let (site_id, skipped) = (site_id.to_owned(), serde_json::from_str(&skipped)?);
+    Ok(Some(Crawl { site_id, id, deadline, progress, error, skipped, started_at, due_at }))
 }
 
 pub async fn sites_due(db: &Db, now: Millis) -> Result<Vec<String>> {
@@ -84,16 +92,23 @@ pub async fn update(db: &Db, crawl: &Crawl) -> Result<bool> {
     db.write(vec![crawl.update()]).await
 }
 
-/// Stores the pages, and deletes the crawled ones that were last seen before `keep_since`.
-pub async fn end(db: &Db, crawl: &Crawl, pages: &[HelpPage], keep_since: Millis) -> Result<bool> {
+/// Applies a crawl's changes. A missed page goes once it was missed before and is a week old.
+pub async fn end(db: &Db, crawl: &Crawl, Changes { pages, gone, missed }: Changes) -> Result<bool> {
     let site_id = &crawl.site_id;
     let mut statements = vec![site::touch(site_id), crawl.update()];
-    statements.extend(pages.iter().map(|page| pages::put(site_id, page, crawl.started_at)));
+    let read = pages.into_iter().map(|page| HelpPage::read(Source::Crawled, page));
+    statements.extend(read.map(|page| pages::put(site_id, &page, crawl.started_at)));
+    statements
+        .extend(gone.iter().map(|url| pages::delete_unedited(site_id, &page_id(&[url]), Source::Crawled)));
     statements.push(sql!(
-        "DELETE FROM help_pages WHERE site_id = $1 AND source = 'crawled' AND updated_at < $2",
+        "DELETE FROM help_pages WHERE site_id = $1 AND source = 'crawled' AND problem <> '' AND updated_at < $2",
         site_id,
-        keep_since
+        crawl.started_at - KEEP_MISSED
     ));
+    let note = |(url, cause): &(String, String)| {
+        pages::note_problem(site_id, &page_id(&[url]), Source::Crawled, cause)
+    };
+    statements.extend(missed.iter().map(note));
     db.write(statements).await
 }
 
@@ -102,7 +117,7 @@ pub async fn forget(db: &Db, site_id: &str) -> Result<()> {
     let statements = vec![
         site::touch(site_id),
         sql!("DELETE FROM crawls WHERE site_id = $1", site_id),
-        sql!("DELETE FROM help_pages WHERE site_id = $1 AND source <> 'written'", site_id),
+        sql!("DELETE FROM help_pages WHERE site_id = $1 AND source IN ('crawled', 'excluded')", site_id),
     ];
     db.write_durably(statements).await.map(drop)
 }

@@ -26,6 +26,23 @@ async fn a_file_is_added_replaced_and_removed_while_the_server_runs() {
 }
 
 #[tokio::test]
+async fn a_corrected_file_with_a_new_heading_takes_the_old_answer_out_of_use() {
+    let app = TestApp::new().await;
+    app.add_help("/shipping", "# Shipping\n\nTwo days.").await;
+    for (old, new) in [("Shipping", "Shipping times"), ("Shipping times", "Shipping and delivery")] {
+        let file = app.file("page.md", format!("# {new}\n\nNow {} days.", new.len()));
+        // The first page is as release 0.1.0 stored it, which kept no file names.
+        app.sql("UPDATE help_pages SET file = '' WHERE title = 'Shipping'").await;
+        assert_eq!(
+            app.run(&["pages", "add", SITE, &file]).await,
+            format!("Replaced “{old}” with “{new}”.\n")
+        );
+        assert_eq!(app.sql("SELECT url FROM help_pages").await, ["/shipping"]);
+        assert!(answer(&app, "shipping").await.contains(&format!("Now {} days.", new.len())));
+    }
+}
+
+#[tokio::test]
 async fn a_bad_file_or_address_is_named_and_nothing_is_added() {
     let app = TestApp::new().await;
     let (good, pdf) = (app.file("good.md", "Two days."), app.file("terms.pdf", "%PDF-1.7"));

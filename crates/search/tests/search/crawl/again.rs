@@ -16,11 +16,11 @@ fn shop_on(origins: &[&str]) -> Site {
     site
 }
 
-async fn after(change: impl FnOnce(&mut Site)) -> Outcome {
+async fn after(change: impl FnOnce(&mut Site)) -> Result<Changes, String> {
     let mut site = shop_on(&[SHOP]);
     let stored = site.crawl().await.unwrap();
     change(&mut site);
-    site.crawl_after(&stored).await
+    site.crawl_after(&stored).await.changes
 }
 
 fn everywhere(site: &mut Site, change: impl Fn(&mut Site, &str)) {
@@ -55,11 +55,8 @@ async fn a_closed_site_fails_the_crawl_and_changes_nothing() {
         },
     ];
     for (number, wall) in walls.into_iter().enumerate() {
-        let outcome = after(wall).await;
-        assert!(
-            outcome.error.is_some() && outcome.pages.is_empty() && outcome.gone.is_empty(),
-            "{number}: {outcome:?}"
-        );
+        let changes = after(wall).await;
+        assert!(changes.is_err(), "{number}: {changes:?}");
     }
 }
 
@@ -84,10 +81,9 @@ async fn a_stored_page_goes_only_on_evidence_that_it_has_gone() {
         ),
     ];
     for (change, gone, missed) in cases {
-        let outcome = after(change).await;
-        assert_eq!(outcome.error, None);
+        let changes = after(change).await.unwrap();
         assert_eq!(
-            (&*paths(&outcome.gone), &*paths(outcome.missed.iter().map(|(url, _)| url))),
+            (&*paths(&changes.gone), &*paths(changes.missed.iter().map(|(url, _)| url))),
             (gone, missed)
         );
     }
@@ -95,16 +91,16 @@ async fn a_stored_page_goes_only_on_evidence_that_it_has_gone() {
 
 #[tokio::test]
 async fn a_site_that_is_rewritten_or_rebuilt_is_followed() {
-    let outcome = after(|site| {
+    let changes = after(|site| {
         everywhere(site, |site, path| _ = site.put(path, format!("<h1>New {path}</h1><p>New.")))
     })
     .await;
-    assert_eq!((outcome.pages.len(), outcome.gone.len()), (5, 0));
-    let outcome = after(|site| {
+    assert_eq!((changes.pages.len(), changes.gone.len()), (5, 0));
+    let changes = after(|site| {
         *site = Site::linking(HELP.map(|path| format!("/pages{path}")));
     });
-    let outcome = outcome.await;
-    assert_eq!((outcome.pages.len(), &*paths(&outcome.gone)), (4, "/care /returns /shipping /sizes"));
+    let changes = changes.await.unwrap();
+    assert_eq!((changes.pages.len(), &*paths(&changes.gone)), (4, "/care /returns /shipping /sizes"));
 }
 
 #[tokio::test]
@@ -123,7 +119,12 @@ async fn a_claim_holds_however_the_address_is_spelled_and_the_origins_are_ordere
         (Claim::Written(String::new()), false),
     ] {
         for origins in [[at(SHOP), at(MIRROR)], [at(MIRROR), at(SHOP)]] {
-            let pages = crawl(&site, &origins, &[], |_| {}).await.outcome(std::slice::from_ref(&claim)).pages;
+            let pages = crawl(&site, &origins, &[], |_| {})
+                .await
+                .outcome(std::slice::from_ref(&claim))
+                .changes
+                .unwrap()
+                .pages;
             let expected =
                 if is_left_out { "/ /care /shipping /sizes" } else { "/ /care /returns /shipping /sizes" };
             assert_eq!(paths(pages.iter().map(|page| &page.url)), expected, "{claim:?}");
@@ -136,7 +137,7 @@ async fn a_different_page_at_the_same_path_of_another_origin_is_not_claimed() {
     let mut site = shop_on(&[SHOP, MIRROR]);
     site.put(&format!("{MIRROR}/returns"), "<h1>Retours</h1><p>30 jours.");
     let findings = crawl(&site, &[at(SHOP), at(MIRROR)], &[], |_| {}).await;
-    let pages = findings.outcome(&[Claim::Read(format!("{SHOP}/returns"))]).pages;
+    let pages = findings.outcome(&[Claim::Read(format!("{SHOP}/returns"))]).changes.unwrap().pages;
     let titles: Vec<_> =
         pages.iter().filter(|page| page.url.ends_with("/returns")).map(|page| &*page.title).collect();
     assert_eq!(titles, ["Retours"]);

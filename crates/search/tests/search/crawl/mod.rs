@@ -57,8 +57,7 @@ impl Site {
     }
 
     async fn crawl(&self) -> Result<Vec<Page>, String> {
-        let outcome = self.crawl_after(&[]).await;
-        outcome.error.map_or(Ok(outcome.pages), Err)
+        self.crawl_after(&[]).await.changes.map(|changes| changes.pages)
     }
 
     async fn crawl_after(&self, stored: &[Page]) -> Outcome {
@@ -173,8 +172,12 @@ async fn redirects_between_given_origins_are_followed() {
     site.redirect("/robots.txt", "https://www.shop.example/robots.txt");
     site.redirect("/", "https://www.shop.example/");
     site.put("https://www.shop.example/", "<p>Home");
-    let pages =
-        crawl(&site, &[at("/"), at("https://www.shop.example")], &[], |_| {}).await.outcome(&[]).pages;
+    let pages = crawl(&site, &[at("/"), at("https://www.shop.example")], &[], |_| {})
+        .await
+        .outcome(&[])
+        .changes
+        .unwrap()
+        .pages;
     assert_eq!(pages.iter().map(|page| &*page.url).collect::<Vec<_>>(), ["https://www.shop.example/"]);
     let error = site.crawl().await.unwrap_err();
     assert!(error.contains("www.shop.example/robots.txt, which is not one of the site's origins"), "{error}");
@@ -200,7 +203,8 @@ async fn help_pages_come_first_when_the_page_bound_bites() {
     let crowd = (0..400).flat_map(|n| [format!("/products/plus-size-{n}"), format!("/story-{n}")]);
     let site = Site::linking(crowd.chain(["/pages/returns".into(), "/退貨說明".into()]));
     let mut last = Progress::default();
-    let pages = crawl(&site, &[at("/")], &[], |progress| last = progress).await.outcome(&[]).pages;
+    let pages =
+        crawl(&site, &[at("/")], &[], |progress| last = progress).await.outcome(&[]).changes.unwrap().pages;
     assert_eq!([&*pages[0].url, &*pages[1].url], [at("/pages/returns").as_str(), at("/退貨說明").as_str()]);
     assert_eq!((pages.len(), last.pages, last.failed), (MAX_CRAWL_PAGES, MAX_CRAWL_PAGES, 0));
     assert!(last.waiting > 0 && !site.was_asked("products"));

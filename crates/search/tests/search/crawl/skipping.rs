@@ -97,8 +97,9 @@ async fn product_category_and_review_pages_are_not_help() {
         let found = reasons(&outcome).into_iter().find(|(_, paths)| paths.split(' ').any(|own| own == path));
         assert_eq!(found.map(|(reason, _)| reason), expected, "{path}");
     }
-    assert_eq!(outcome.pages.len(), 3);
-    assert!(outcome.pages.iter().all(|page| !page.markdown.contains("Mug")));
+    let kept = outcome.changes.unwrap().pages;
+    assert_eq!(kept.len(), 3);
+    assert!(kept.iter().all(|page| !page.markdown.contains("Mug")));
     assert!(!site.was_asked("/products/") && !site.was_asked("/collections/"));
 }
 
