@@ -95,7 +95,7 @@ async fn a_site_that_is_rewritten_or_rebuilt_is_followed() {
         everywhere(site, |site, path| _ = site.put(path, format!("<h1>New {path}</h1><p>New.")))
     })
     .await;
-    assert_eq!((changes.pages.len(), changes.gone.len()), (5, 0));
+    assert_eq!(changes.map(|changes| (changes.pages.len(), changes.gone.len())), Ok((5, 0)));
     let changes = after(|site| {
         *site = Site::linking(HELP.map(|path| format!("/pages{path}")));
     });
