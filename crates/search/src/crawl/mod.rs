@@ -34,8 +34,8 @@ pub const MAX_CRAWL_TIME: Duration = Duration::from_secs(180);
 pub const MAX_RESPONSE_BYTES: usize = 2 << 20;
 pub const MAX_REQUEST_TIME: Duration = Duration::from_secs(15);
 pub const MAX_SITEMAPS: usize = 10;
-/// The limit for one page's Markdown. Every page is held in memory and indexed.
-pub const MAX_PAGE_TEXT_BYTES: usize = 100 << 10;
+/// The limit for the Markdown of all pages, which every server holds in memory and indexes.
+pub const MAX_CRAWL_TEXT_BYTES: usize = 10 << 20;
 
 pub trait Fetch: Sync {
     /// Makes one GET and follows no redirect. A body longer than `max_bytes` is cut there, and any

@@ -22,6 +22,8 @@ pub enum Reason {
     Document,
     Elsewhere,
     Limit,
+    /// The start of the page is kept.
+    TooLong,
     NotFound,
     Product,
     Category,
@@ -42,6 +44,7 @@ impl Reason {
             Self::Document => "Not web pages",
             Self::Elsewhere => "On another site",
             Self::Limit => "Beyond the crawl's limits",
+            Self::TooLong => "The ends of long pages",
             Self::NotFound => "Not found",
             Self::Product => "Product pages",
             Self::Category => "Category pages",
@@ -60,6 +63,7 @@ impl Reason {
             Self::NoIndex | Self::Limit => "To use one of them, add it by its address.",
             Self::NoText | Self::Document => "To use one of them, paste its text into a page that you write.",
             Self::Elsewhere => "To use one of them, save it from your browser and upload the file.",
+            Self::TooLong => "To use the rest, paste it into a page that you write.",
             _ => "",
         }
     }

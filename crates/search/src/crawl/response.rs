@@ -5,9 +5,9 @@ use url::Url;
 
 use super::address::{is_front_page, names_help};
 use super::report::{Miss, Reason};
-use super::{Fetched, ROBOTS_AGENT, placeholder};
+use super::{Fetched, MAX_RESPONSE_BYTES, ROBOTS_AGENT, placeholder};
 use crate::help::html::{self, Kind, Sign};
-use crate::help::{Page, encoding};
+use crate::help::{MAX_FILE_BYTES, Page, encoding};
 
 pub(super) struct WebPage {
     pub page: Page,
@@ -15,6 +15,7 @@ pub(super) struct WebPage {
     /// The robots rules of its header and of its tags.
     robots: [String; 2],
     sign: Option<Sign>,
+    is_cut: bool,
 }
 
 impl WebPage {
@@ -23,16 +24,19 @@ impl WebPage {
             return Err(Reason::Document.because("is not an HTML page"));
         }
         let (header, base) = (response.robots_tag.clone().unwrap_or_default(), url.clone());
+        let is_cut = response.body.len() >= MAX_RESPONSE_BYTES;
         let read = spawn_blocking(move || {
             let declared = encoding::of_content_type(response.content_type.as_deref())
                 .or_else(|| html::declared_encoding(&response.body));
             html::read(&encoding::decode(&response.body, declared).text, Some(&base))
         });
         let html = read.await.unwrap_or_else(|_| Err("could not be parsed".into()));
-        let html = html.map_err(|cause| Reason::NoText.because(cause))?;
+        let mut html = html.map_err(|cause| Reason::NoText.because(cause))?;
+        let is_cut = is_cut || html.markdown.len() > MAX_FILE_BYTES;
+        html.markdown.truncate(html.markdown.floor_char_boundary(MAX_FILE_BYTES));
         let title = if html.title.is_empty() { url.path().to_owned() } else { html.title };
         let page = Page { url: url.to_string(), title, markdown: html.markdown };
-        Ok(Self { page, links: html.links, robots: [header, html.robots], sign: html.sign })
+        Ok(Self { page, links: html.links, robots: [header, html.robots], sign: html.sign, is_cut })
     }
 
     /// Whether robots rules such as "noindex, follow" or "otherbot: none" put `rule` on us.
@@ -52,6 +56,14 @@ impl WebPage {
         } else {
             Ok(())
         }
+    }
+
+    pub fn check_whole(&self) -> Result<(), Miss> {
+        if self.is_cut {
+            let (html, text) = (MAX_RESPONSE_BYTES >> 20, MAX_FILE_BYTES >> 20);
+            return Err(Reason::TooLong.because(format!("has more than {html} MB of HTML or {text} MB of text")));
+        }
+        Ok(())
     }
 
     /// A front page is never ruled out, because a small shop has its help there among the products.

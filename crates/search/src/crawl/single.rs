@@ -24,6 +24,7 @@ pub async fn read_address(
         let (last, response) = visitor.get(url.clone(), Purpose::Owner, |_| true).await?;
         let web_page = WebPage::read(&last, response).await?;
         web_page.check_text()?;
+        web_page.check_whole()?;
         let page = web_page.page;
         if last.path() == "/" && place(&last) != place(url) {
             return Err(Reason::NotFound.because("redirects to the front page"));

@@ -10,7 +10,7 @@ use super::frontier::Frontier;
 use super::report::{Miss, Reason};
 use super::response::{WebPage, not_help};
 use super::visitor::{Purpose, Visitor};
-use super::{Fetch, Fetched, MAX_CRAWL_PAGES, MAX_PAGE_TEXT_BYTES, MAX_SITEMAPS, Progress, sitemap};
+use super::{Fetch, Fetched, MAX_CRAWL_PAGES, MAX_CRAWL_TEXT_BYTES, MAX_SITEMAPS, Progress, sitemap};
 use crate::help::Page;
 
 /// Reads the pages on `origins`, found through sitemaps and through links from the front pages, one
@@ -29,19 +29,15 @@ pub async fn crawl(
         frontier: Frontier::default(),
         findings: Findings::new(origins, stored),
         texts: HashMap::new(),
+        text_bytes: 0,
     };
     let sitemaps = walk.open(origins).await;
+    walk.read_sitemaps(sitemaps).await;
+    // The front pages go first, so that of two equal pages the one on the first origin is kept.
+    walk.visit_next(origins.len(), &mut progress).await;
     let earlier = stored.iter().filter_map(|page| Some((page.url.parse().ok()?, page.title.clone())));
     walk.queue(Vec::from_iter(earlier)).await;
-    walk.read_sitemaps(sitemaps).await;
-    while walk.findings.progress.pages < MAX_CRAWL_PAGES
-        && !walk.visitor.is_spent()
-        && let Some(url) = walk.frontier.next()
-    {
-        walk.visit(url).await;
-        walk.findings.progress.waiting = walk.frontier.waiting();
-        progress(walk.findings.progress);
-    }
+    walk.visit_next(usize::MAX, &mut progress).await;
     while let Some(url) = walk.frontier.next() {
         walk.findings.skip(url, Reason::Limit.because("was not reached"), false);
     }
@@ -54,6 +50,7 @@ struct Walk<'a, F> {
     findings: Findings,
     /// The first address at which each text was seen.
     texts: HashMap<String, Url>,
+    text_bytes: usize,
 }
 
 impl<F: Fetch> Walk<'_, F> {
@@ -115,6 +112,19 @@ impl<F: Fetch> Walk<'_, F> {
         }
     }
 
+    async fn visit_next(&mut self, count: usize, progress: &mut impl FnMut(Progress)) {
+        for _ in 0..count {
+            let is_full = self.findings.progress.pages >= MAX_CRAWL_PAGES || self.text_bytes >= MAX_CRAWL_TEXT_BYTES;
+            if is_full || self.visitor.is_spent() {
+                return;
+            }
+            let Some(url) = self.frontier.next() else { return };
+            self.visit(url).await;
+            self.findings.progress.waiting = self.frontier.waiting();
+            progress(self.findings.progress);
+        }
+    }
+
     async fn visit(&mut self, start: Url) {
         let (mut url, mut is_new) = (start.clone(), true);
         let follows = |target: &Url| {
@@ -141,12 +151,15 @@ impl<F: Fetch> Walk<'_, F> {
             return Err(Reason::NoIndex.because("is marked noindex"));
         }
         web_page.check_kind(url)?;
-        let mut page = web_page.page;
-        page.markdown.truncate(page.markdown.floor_char_boundary(MAX_PAGE_TEXT_BYTES));
+        if let Err(miss) = web_page.check_whole() {
+            self.findings.report.note(url, &miss, false);
+        }
+        let page = web_page.page;
         // A shop's other origins serve the same pages, each with links to itself.
         let text = page.markdown.replace(&url.origin().ascii_serialization(), "");
         let first = self.texts.entry(text).or_insert_with(|| url.clone());
         if first == url {
+            self.text_bytes += page.markdown.len();
             return Ok(Sighting::Page(page));
         }
         self.findings.report.note(url, &Reason::Repeat.because(format!("repeats {first}")), false);

@@ -104,6 +104,14 @@ async fn a_site_that_is_rewritten_or_rebuilt_is_followed() {
 }
 
 #[tokio::test]
+async fn a_page_that_the_limit_crowds_out_is_missed_and_not_gone() {
+    let stored = Site::linking(["/story"]).crawl().await.unwrap();
+    let site = Site::linking((0..MAX_CRAWL_PAGES).map(|n| format!("/help/{n}")).chain(["/story".into()]));
+    let Changes { gone, missed, .. } = site.crawl_after(&stored).await.changes.unwrap();
+    assert_eq!((&*paths(&gone), &*paths(missed.iter().map(|(url, _)| url))), ("", "/story"));
+}
+
+#[tokio::test]
 async fn a_claim_holds_however_the_address_is_spelled_and_the_origins_are_ordered() {
     let mut site = shop_on(&[SHOP, MIRROR]);
     site.redirect("/refunds", "/returns");

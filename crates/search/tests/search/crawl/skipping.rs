@@ -61,6 +61,17 @@ async fn a_help_page_is_named_however_many_others_were_skipped() {
 }
 
 #[tokio::test]
+async fn a_long_page_is_read_whole_or_else_reported() {
+    let mut site = Site::linking(["/long", "/longer"]);
+    site.put("/long", format!("<p>{}<p>The end.", "word ".repeat(40_000)));
+    site.put("/longer", format!("<p>The start.<!--{}", " ".repeat(MAX_RESPONSE_BYTES)));
+    let outcome = site.crawl_after(&[]).await;
+    assert!(reasons(&outcome).contains(&(Reason::TooLong, "/longer".into())));
+    let pages = outcome.changes.unwrap().pages;
+    assert!(pages[0].markdown.ends_with("The end.") && pages[1].markdown == "The start.");
+}
+
+#[tokio::test]
 async fn product_category_and_review_pages_are_not_help() {
     let json = |data: &str| format!("<script type=application/ld+json>{data}</script>");
     let tiles: String = (1..4).map(|n| format!("<li><a href=/#{n}>Mug {n}</a> <span>${n}</span>")).collect();
