@@ -29,7 +29,7 @@ mod index;
 
 pub use crawl::{
     Changes, Claim, Example, Fetch, Fetched, Findings, MAX_CRAWL_BYTES, MAX_CRAWL_PAGES, MAX_CRAWL_REQUESTS,
-    MAX_CRAWL_TIME, MAX_CRAWL_TEXT_BYTES, MAX_REQUEST_TIME, MAX_RESPONSE_BYTES, MAX_SITEMAPS, Outcome,
+    MAX_CRAWL_TEXT_BYTES, MAX_CRAWL_TIME, MAX_REQUEST_TIME, MAX_RESPONSE_BYTES, MAX_SITEMAPS, Outcome,
     Progress, ROBOTS_AGENT, Reason, Skipped, crawl, read_address,
 };
 pub use fold::{fold, plain};

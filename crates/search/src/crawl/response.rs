@@ -61,7 +61,9 @@ impl WebPage {
     pub fn check_whole(&self) -> Result<(), Miss> {
         if self.is_cut {
             let (html, text) = (MAX_RESPONSE_BYTES >> 20, MAX_FILE_BYTES >> 20);
-            return Err(Reason::TooLong.because(format!("has more than {html} MB of HTML or {text} MB of text")));
+            return Err(
+                Reason::TooLong.because(format!("has more than {html} MB of HTML or {text} MB of text"))
+            );
         }
         Ok(())
     }

@@ -114,7 +114,8 @@ impl<F: Fetch> Walk<'_, F> {
 
     async fn visit_next(&mut self, count: usize, progress: &mut impl FnMut(Progress)) {
         for _ in 0..count {
-            let is_full = self.findings.progress.pages >= MAX_CRAWL_PAGES || self.text_bytes >= MAX_CRAWL_TEXT_BYTES;
+            let is_full =
+                self.findings.progress.pages >= MAX_CRAWL_PAGES || self.text_bytes >= MAX_CRAWL_TEXT_BYTES;
             if is_full || self.visitor.is_spent() {
                 return;
             }

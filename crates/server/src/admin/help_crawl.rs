@@ -7,10 +7,10 @@ use super::page::SitePage;
 use super::parts::{grouped, panel, time};
 use super::problem::Reply;
 use crate::base::clock;
-use crate::help::crawling;
 use crate::help::crawls::{self, Crawl};
+use crate::help::{HelpPage, Source, crawling};
 
-pub fn crawl_panel(page: &SitePage, crawl: Option<&Crawl>) -> Markup {
+pub fn crawl_panel(page: &SitePage, crawl: Option<&Crawl>, in_use: &[HelpPage]) -> Markup {
     let is_running = crawl.is_some_and(|crawl| crawl.is_running(clock::now()));
     let body = html! {
         @if let Some(crawl) = crawl {
@@ -20,7 +20,7 @@ pub fn crawl_panel(page: &SitePage, crawl: Option<&Crawl>) -> Markup {
                 else { "good" };
             p.notice.(tone) role="status" { (crawling::describe(crawl)) }
             @if !crawl.skipped.is_empty() {
-                div.skipped { h3 { "Skipped" } @for group in &crawl.skipped { (skipped(page, group)) } }
+                div.skipped { h3 { "Skipped" } @for group in &crawl.skipped { (skipped(page, group, in_use)) } }
             }
             @if !is_running { p.hint { "Last crawl " (time(crawl.started_at)) ". Next " (time(crawl.due_at)) "." } }
         }
@@ -41,7 +41,7 @@ pub fn crawl_panel(page: &SitePage, crawl: Option<&Crawl>) -> Markup {
     panel("Crawl your site", &lead, body)
 }
 
-fn skipped(page: &SitePage, Skipped { reason, count, examples }: &Skipped) -> Markup {
+fn skipped(page: &SitePage, Skipped { reason, count, examples }: &Skipped, in_use: &[HelpPage]) -> Markup {
     html! {
         // This is where a Shopify shop finds its policies, so it starts open.
         details open[*reason == Reason::ClosedByRobots] {
@@ -54,7 +54,9 @@ fn skipped(page: &SitePage, Skipped { reason, count, examples }: &Skipped) -> Ma
                         @let address = short_address(page, &example.url);
                         li.row {
                             span.grow { bdi { (address) } " " span.muted { (example.cause) } }
-                            @if reason.yields_to_the_owner() {
+                            @if in_use.iter().any(|help| help.source == Source::Added && help.url == example.url) {
+                                span.badge.info { "Added" }
+                            } @else if reason.yields_to_the_owner() {
                                 button name="address" value=(example.url) aria-label={ "Add " (address) } { "Add" }
                             }
                         }

@@ -56,7 +56,7 @@ pub async fn progress(page: SitePage) -> Reply {
 async fn crawl_and_list(page: &SitePage, crawl: Option<Crawl>) -> Result<Markup> {
     let pages = pages::list(&page.app.db, &page.site.id).await?;
     Ok(html! {
-        (crawl_panel(page, crawl.as_ref()))
+        (crawl_panel(page, crawl.as_ref(), &pages))
         section.panel {
             @if pages.is_empty() {
                 (empty("No help pages yet", "Until there are some, the assistant says that it does not know."))
