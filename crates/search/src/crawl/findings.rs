@@ -127,6 +127,7 @@ impl Findings {
             Err(format!("The site could not be read: {cause}."))
         } else {
             self.keep_unclaimed(claims, &mut changes);
+            self.progress.pages = changes.pages.len();
             Ok(changes)
         };
         // These do not fail a crawl, or a site that has really shrunk could never be read again.

@@ -5,6 +5,7 @@ use axum::extract::Request;
 use axum::response::IntoResponse;
 use maud::{Markup, html};
 use multer::{Constraints, Multipart, SizeLimit};
+use url::{Position, Url};
 
 use super::form::FormValues;
 use super::help_crawl::{crawl_panel, short_address};
@@ -67,7 +68,35 @@ async fn crawl_and_list(page: &SitePage, crawl: Option<Crawl>) -> Result<Markup>
                 }
             }
         }
+        (deleted_panel(page, &pages).await?)
     })
+}
+
+/// Restoring a page adds it by its address.
+async fn deleted_panel(page: &SitePage, in_use: &[HelpPage]) -> Result<Markup> {
+    let mut deleted = pages::deleted(&page.app.db, &page.site.id).await?;
+    for (_, address) in &mut deleted {
+        let url = Url::parse(address)?;
+        if !page.site.origins.contains(&url.origin().ascii_serialization()) {
+            *address = format!("{}{}", page.site.origins[0], &url[Position::BeforePath..]);
+        }
+    }
+    deleted.retain(|(_, address)| in_use.iter().all(|help| help.url != *address));
+    let list = html! {
+        form method="post" action=(page.url("/help/address")) {
+            (page.csrf())
+            ul.questions {
+                @for (title, address) in &deleted {
+                    li.row {
+                        span.grow { bdi { (title) } " " span.muted { (short_address(page, address)) } }
+                        button name="address" value=(address) aria-label={ "Restore " (title) } { "Restore" }
+                    }
+                }
+            }
+        }
+    };
+    let lead = "Crawls leave these out. Restoring one reads it from your site again.";
+    Ok(html! { @if !deleted.is_empty() { (panel("Deleted pages", lead, list)) } })
 }
 
 fn row(page: &SitePage, help: &HelpPage) -> Markup {

@@ -72,6 +72,15 @@ pub async fn any(db: &Db, site_id: &str) -> Result<bool> {
     Ok(db.row::<(String,)>(any).await?.is_some())
 }
 
+/// The title and the address of each page of the site that the merchant deleted.
+pub async fn deleted(db: &Db, site_id: &str) -> Result<Vec<(String, String)>> {
+    db.rows(sql!(
+        "SELECT title, read_from FROM help_pages WHERE site_id = $1 AND source = 'excluded' ORDER BY title, id",
+        site_id
+    ))
+    .await
+}
+
 /// The addresses of the pages that the merchant has written, added, edited or deleted.
 pub(super) async fn claims(db: &Db, site_id: &str) -> Result<Vec<Claim>> {
     let rows = db.rows::<(String, String)>(sql!(

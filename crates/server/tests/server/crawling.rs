@@ -148,10 +148,25 @@ async fn any_server_shows_the_progress_and_a_crawl_respects_edits_and_deletions(
     let ids = app.sql("SELECT id FROM help_pages ORDER BY title").await;
     merchant.post("/help/delete", &[("id", &ids[0])]).await;
     merchant.post("/help/page", &[("id", &ids[1]), ("title", "Our returns"), ("text", "Ninety days.")]).await;
-    front.crawl(&app).await;
+    assert!(front.crawl(&app).await.starts_with("Read 2 pages."));
     assert_eq!(titles(&app).await, ["Our returns", "Shipping", "Sizes"]);
     merchant.post("/help/forget", &[]).await.says("Start crawling");
     assert_eq!(titles(&app).await, ["Our returns"]);
+}
+
+#[tokio::test]
+async fn a_deleted_page_can_be_restored() {
+    let front = Storefront::open().await;
+    let app = front.app().await;
+    front.crawl(&app).await;
+    let mut merchant = front.merchant(&app).await;
+    let id = &app.sql("SELECT id FROM help_pages WHERE title = 'Sizes'").await[0];
+    let shown = merchant.post("/help/delete", &[("id", id)]).await;
+    let address = format!("{}/sizes", front.origin);
+    shown.says(&format!(r#"value="{address}" aria-label="Restore Sizes""#));
+    merchant.post("/help/address", &[("address", &address)]).await.lacks("Deleted pages");
+    front.crawl(&app).await;
+    assert_eq!(titles(&app).await, ["Home", "Returns", "Shipping", "Sizes"]);
 }
 
 #[tokio::test]
