@@ -1,22 +1,20 @@
 //! Finding a request's answer in an event stream, across reconnections.
 
-use std::pin::pin;
+use std::num::NonZeroUsize;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
-use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use http::header::CONTENT_TYPE;
 use http::{HeaderValue, Method};
 use reqwest::Response;
 use serde_json::{Value, json};
-use sse_stream::{Sse, SseByteStream};
+use sse_core::{SseDecoder, SseEvent};
 use webnav_outbound::Connection;
 
 use crate::error::{Cause, Error};
 use crate::handshake::Session;
-use crate::limits::{Budget, until};
+use crate::limits::{Budget, MAX_REPLY_BYTES, until};
 use crate::message::{METHOD_NOT_FOUND, Message};
 use crate::transport::{Request, Transport};
 
@@ -38,7 +36,7 @@ pub async fn answer(
     transport: &Transport,
     mut response: Response,
     request: &Request<'_>,
-    id: &str,
+    id: u64,
     budget: &mut Budget,
 ) -> Result<Value, Error> {
     let mut reader =
@@ -68,7 +66,7 @@ pub async fn answer(
 struct Reader<'a> {
     transport: &'a Transport,
     request: &'a Request<'a>,
-    id: &'a str,
+    id: u64,
     last_event: Option<HeaderValue>,
     retry: Duration,
     resumed: bool,
@@ -76,41 +74,48 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     async fn scan(&mut self, response: &mut Response, budget: &mut Budget) -> Result<Value, Error> {
+        let mut events = Events::new(response);
+        let outcome = self.find_answer(&mut events, budget).await;
+        if let Some(id) = events.last_id {
+            self.last_event = HeaderValue::try_from(&*id).ok().filter(|id| !id.is_empty());
+        }
+        outcome
+    }
+
+    async fn find_answer(&mut self, events: &mut Events<'_>, budget: &mut Budget) -> Result<Value, Error> {
         let Request { session, headers, .. } = *self.request;
         let secrets = self.transport.secrets(Some(session), headers);
-        let deadline = budget.deadline;
-        let mut events = pin!(events(response, budget));
-        while let Some(event) = events.try_next().await? {
-            if event.event.as_deref() == Some(OLD_TRANSPORT_EVENT) {
-                return Err(Cause::OldTransport(None).into());
-            }
-            if let Some(retry) = event.retry {
-                self.retry = Duration::from_millis(retry).max(SHORTEST_RETRY);
-            }
-            if let Some(data) = event.data.filter(|data| !data.trim().is_empty()) {
-                match Message::read(data.into(), &secrets).await {
-                    Ok(Message::Result { id, result }) if self.is_ours(&id) => return Ok(result),
-                    // Servers send errors with a null or made-up id, but on a GET those are not the call's.
-                    Ok(Message::Error { id, error }) if !self.resumed || self.is_ours(&id) => {
-                        return Err(Cause::Rpc(error).into());
-                    }
-                    Ok(Message::Request { id, method }) => {
-                        self.transport.tell(session, headers, &respond(id, &method), deadline).await;
-                    }
-                    Err(error) if matches!(error.cause(), Cause::Limit(..)) => return Err(error),
-                    // Notifications, keep-alives and answers to others.
-                    _ => {}
+        while let Some(event) = events.next(budget).await? {
+            let data = match event {
+                SseEvent::Retry(millis) => {
+                    self.retry = Duration::from_millis(millis.into()).max(SHORTEST_RETRY);
+                    continue;
                 }
-            }
-            if let Some(id) = event.id {
-                self.last_event = HeaderValue::try_from(id).ok().filter(|id| !id.is_empty());
+                SseEvent::Message(event) if event.event == OLD_TRANSPORT_EVENT => {
+                    return Err(Cause::OldTransport(None).into());
+                }
+                SseEvent::Message(event) => event.data,
+            };
+            match Message::read(data.into(), &secrets).await {
+                Ok(Message::Result { id, result }) if self.is_ours(&id) => return Ok(result),
+                // Servers send errors with a null or made-up id, but on a GET those are not the call's.
+                Ok(Message::Error { id, error }) if !self.resumed || self.is_ours(&id) => {
+                    return Err(Cause::Rpc(error).into());
+                }
+                Ok(Message::Request { id, method }) => {
+                    self.transport.tell(session, headers, &respond(id, &method), budget.deadline).await;
+                }
+                Err(error) if matches!(error.cause(), Cause::Limit(..)) => return Err(error),
+                // Notifications, keep-alives and answers to others.
+                _ => {}
             }
         }
         Err(Cause::Broken.into())
     }
 
+    /// Some servers send the number back as text.
     fn is_ours(&self, id: &Value) -> bool {
-        id == self.id || id.as_u64().is_some_and(|number| self.id.parse() == Ok(number))
+        *id == self.id || id.as_str().is_some_and(|text| text.parse() == Ok(self.id))
     }
 }
 
@@ -124,42 +129,60 @@ fn respond(id: Value, method: &str) -> Value {
     }
 }
 
-fn events(response: &mut Response, budget: &mut Budget) -> impl Stream<Item = Result<Sse, Error>> {
-    let chunks = stream::try_unfold((response, budget), |(response, budget)| async move {
-        let Some(chunk) = response.chunk().await? else { return Ok::<_, Error>(None) };
-        budget.spend(chunk.len())?;
-        Ok(Some((chunk, (response, budget))))
-    });
-    // Some servers leave out the blank line after their last event, so we add it.
-    let ended = Arc::new(AtomicBool::new(false));
-    let ending = ended.clone();
-    let blank_line = stream::once(async move {
-        ending.store(true, Ordering::Relaxed);
-        Ok(Bytes::from_static(b"\n\n"))
-    });
-    SseByteStream::new(chunks.chain(blank_line)).map(move |event| {
-        match (event, ended.load(Ordering::Relaxed)) {
-            (Ok(event), false) => Ok(event),
-            // That event may have been cut short, and a resumption must then ask for it again.
-            (Ok(event), true) => Ok(Sse { id: None, retry: None, ..event }),
-            (Err(_), true) => Err(Cause::Broken.into()),
-            (Err(sse_stream::Error::Body(error)), _) => {
-                Err(error.downcast().map_or(Cause::Broken.into(), |error| *error))
+/// The events of one response.
+struct Events<'a> {
+    response: &'a mut Response,
+    decoder: SseDecoder,
+    unread: Bytes,
+    has_ended: bool,
+    /// The id of the last event that arrived whole, after which a resumption goes on.
+    last_id: Option<Arc<str>>,
+}
+
+impl<'a> Events<'a> {
+    fn new(response: &'a mut Response) -> Self {
+        let decoder = SseDecoder::with_limit(const { NonZeroUsize::new(MAX_REPLY_BYTES).unwrap() });
+        Self { response, decoder, unread: Bytes::new(), has_ended: false, last_id: None }
+    }
+
+    async fn next(&mut self, budget: &mut Budget) -> Result<Option<SseEvent>, Error> {
+        loop {
+            let event = self.decoder.next(&mut self.unread);
+            if !self.has_ended {
+                self.last_id = self.decoder.last_event_id().cloned();
             }
-            (Err(_), _) => Err(Cause::Unreadable("its event stream is not UTF-8".into()).into()),
+            if event.is_some() || self.has_ended {
+                return Ok(event
+                    .transpose()
+                    .map_err(|_| Cause::Limit(MAX_REPLY_BYTES >> 20, "MiB in its reply"))?);
+            }
+            match self.response.chunk().await? {
+                Some(chunk) => {
+                    budget.spend(chunk.len())?;
+                    self.unread = chunk;
+                }
+                // Some servers leave out the blank line after their last event, so we add it.
+                None => (self.unread, self.has_ended) = (Bytes::from_static(b"\n\n"), true),
+            }
         }
-    })
+    }
 }
 
 /// Whether a GET of the endpoint opens the HTTP+SSE transport of 2024.
 pub async fn is_old_transport(transport: &Transport, budget: &Budget) -> bool {
     let mut aside = Budget::aside(budget.deadline);
-    let first_event = until(aside.deadline, async {
+    let is_old = until(aside.deadline, async {
         let mut response =
             transport.start(Connection::Fresh, Method::GET, &Session::default(), None)?.send().await?;
-        pin!(events(&mut response, &mut aside).try_filter_map(|event| async { Ok(event.event) }))
-            .try_next()
-            .await
+        let mut events = Events::new(&mut response);
+        while let Some(event) = events.next(&mut aside).await? {
+            if let SseEvent::Message(event) = event
+                && event.event != "message"
+            {
+                return Ok(event.event == OLD_TRANSPORT_EVENT);
+            }
+        }
+        Ok(false)
     });
-    first_event.await.is_ok_and(|name| name.as_deref() == Some(OLD_TRANSPORT_EVENT))
+    is_old.await.unwrap_or(false)
 }

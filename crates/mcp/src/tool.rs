@@ -26,8 +26,12 @@ pub struct Annotations {
 }
 
 impl Tool {
-    /// Only the name is required.
+    /// Only the name is required. None too for a tool that only the server's own MCP app may call.
     pub(crate) fn from_listing(listing: &Value) -> Option<Self> {
+        let visibility = listing["_meta"]["ui"]["visibility"].as_array();
+        if visibility.is_some_and(|callers| !callers.iter().any(|caller| caller == "model")) {
+            return None;
+        }
         let text = |value: &Value| value.as_str().filter(|text| !text.trim().is_empty()).map(str::to_owned);
         let hints = &listing["annotations"];
         let hint = |name| hints[name].as_bool().or_else(|| hints[name].as_str()?.to_lowercase().parse().ok());

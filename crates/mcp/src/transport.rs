@@ -101,9 +101,10 @@ impl Transport {
         connection: Connection,
         budget: &mut Budget,
     ) -> Result<Answer, Error> {
-        let id = (self.last_id.fetch_add(1, Ordering::Relaxed) + 1).to_string();
+        // JSON-RPC allows text as an id too, but WordPress answers that with HTTP 500.
+        let id = self.last_id.fetch_add(1, Ordering::Relaxed) + 1;
         let Request { method, params, .. } = request;
-        let body = format!(r#"{{"jsonrpc":"2.0","id":"{id}","method":"{method}","params":{params}}}"#);
+        let body = format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"{method}","params":{params}}}"#);
         let departure = Departure::default();
         let post = self
             .start(connection, Method::POST, request.session, request.headers)?
@@ -113,7 +114,7 @@ impl Transport {
             .header(CONTENT_LENGTH, body.len())
             .body(departure.body(body.into_bytes()));
         let outcome =
-            until(budget.deadline, async { self.read(post.send().await?, request, &id, budget).await });
+            until(budget.deadline, async { self.read(post.send().await?, request, id, budget).await });
         outcome.await.map_err(|error| error.with_left(departure.left()))
     }
 
@@ -121,7 +122,7 @@ impl Transport {
         &self,
         response: Response,
         request: &Request<'_>,
-        id: &str,
+        id: u64,
         budget: &mut Budget,
     ) -> Result<Answer, Error> {
         let secrets = self.secrets(Some(request.session), request.headers);

@@ -16,7 +16,7 @@ async fn an_answer_is_found_in_any_event_stream_however_it_is_cut_up() {
         let mut body: String = (0..random.usize(..5)).map(|_| noise[random.usize(..noise.len())]).collect();
         let mut answer = seen.answer(json!({"name": "烏龍茶 \"[\\"}));
         if random.bool() {
-            answer["id"] = answer["id"].as_str().unwrap().parse::<u64>().unwrap().into();
+            answer["id"] = answer["id"].as_u64().unwrap().to_string().into();
         }
         let answer = if random.bool() { format!("{answer:#}") } else { answer.to_string() };
         body += &format!("event: message\ndata: {}", answer.replace('\n', "\ndata:"));
