@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep};
 
 use super::activity;
 use crate::base::METRICS;
-use crate::base::clock::{self, DAY, Millis};
+use crate::base::clock::{self, DAY, HOUR, Millis};
 use crate::db::{Db, sql};
 use crate::shop::call_log;
 use crate::site::Sites;
@@ -17,6 +17,8 @@ use crate::site::Sites;
 const BATCH_ROWS: i64 = 400;
 /// A conversation's rows besides its entries.
 const ROWS_EACH: i64 = 4;
+/// Several times the interval between two sweeps, so that retention catches up after a server was off.
+const MAX_CLOCK_STEP: Millis = HOUR;
 
 pub(super) async fn forget_conversation(db: &Db, id: &str) -> Result<bool> {
     let delete = sql!("DELETE FROM conversations WHERE id = $1 AND deadline = 0", id).or_abandon();
@@ -41,7 +43,7 @@ pub async fn sweep(db: &Db, sites: &Sites) -> Result<()> {
 
 async fn sweep_site(db: &Db, sites: &Sites, site_id: &str) -> Result<usize> {
     let Some(site) = sites.get(site_id).await? else { return Ok(0) };
-    let cutoff = clock::now() - i64::from(site.settings.retention_days) * DAY;
+    let cutoff = retention_clock(db, site_id).await? - i64::from(site.settings.retention_days) * DAY;
     let mut deleted = 0;
     loop {
         let started = Instant::now();
@@ -53,6 +55,30 @@ async fn sweep_site(db: &Db, sites: &Sites, site_id: &str) -> Result<usize> {
         // Leaves the database to the turns for four fifths of the time.
         sleep(started.elapsed() * 4).await;
     }
+}
+
+/// The time by which a site's conversations are aged. It follows the system's clock by at most
+/// [`MAX_CLOCK_STEP`] a sweep, so a clock that jumps ahead cannot make every conversation old at once.
+async fn retention_clock(db: &Db, site_id: &str) -> Result<Millis> {
+    let now = clock::now();
+    let row = db.row::<(i64, i64)>(sql!(
+        "SELECT swept_at, COALESCE((SELECT MIN(c.created_at) FROM conversations c WHERE site_id = $1), 0)
+         FROM sites WHERE id = $1",
+        site_id
+    ));
+    let (swept_at, oldest) = row.await?.unwrap_or_default();
+    // Skipping to the oldest conversation deletes nothing, and ends the wait after a clock that was far behind.
+    let trusted = if swept_at == 0 { now } else { now.min(oldest.max(swept_at + MAX_CLOCK_STEP)) };
+    if oldest > 0 && now - trusted > DAY {
+        tracing::warn!(
+            site = site_id,
+            days = (now - trusted) / DAY,
+            "the clock has jumped ahead or no server was running, so retention is catching up slowly"
+        );
+    }
+    db.write(vec![sql!("UPDATE sites SET swept_at = $2 WHERE id = $1 AND swept_at < $2", site_id, trusted)])
+        .await?;
+    Ok(trusted)
 }
 
 /// Deletes a batch of the conversations that have been idle since `cutoff`. None if there are no more.

@@ -14,6 +14,7 @@ use crate::base::{Config, Keys};
 const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/0001_start.sql"),
     include_str!("../../migrations/0002_help_sources.sql"),
+    include_str!("../../migrations/0003_retention_clock.sql"),
 ];
 
 /// One transaction that no other starting server can enter does it all, so a refusal or a failure leaves

@@ -124,6 +124,26 @@ async fn by_default_a_conversation_is_deleted_after_ninety_idle_days() {
 }
 
 #[tokio::test]
+async fn a_clock_that_jumps_ahead_ages_conversations_by_only_an_hour_a_sweep() {
+    let mut app = TestApp::new().await;
+    app.shopper().say(MARKER).await;
+    age(&app, 91).await;
+    app.shopper().say("recent").await;
+    eventually("the first sweep has ended", async || {
+        !app.sql("SELECT id FROM sites WHERE swept_at > 0").await.is_empty()
+    })
+    .await;
+    // To the server, every stored time moving back is the same as its clock moving ahead.
+    age(&app, 1000).await;
+    app.sql(&format!("UPDATE sites SET swept_at = swept_at - {}", 1000 * DAY)).await;
+
+    sweep(&mut app, 1).await;
+    assert!(tables_with(&app, MARKER).await.is_empty());
+    assert!(tables_with(&app, "recent").await.contains("entries"));
+    assert!(app.log().contains("the clock has jumped ahead"));
+}
+
+#[tokio::test]
 async fn a_backlog_goes_in_batches_with_the_calls_that_had_no_conversation_and_other_sites_keep_theirs() {
     let mut app = TestApp::new().await;
     app.shopper().call("query_order", json!({ "order_id": "SO-1", "note": MARKER })).await;
