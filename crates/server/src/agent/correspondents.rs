@@ -85,3 +85,9 @@ pub async fn held_conversations(db: &Db, site_id: &str) -> Result<Vec<String>> {
     let held = sql!("SELECT conversation_id FROM correspondents WHERE site_id = $1 AND held > 0", site_id);
     Ok(db.rows(held).await?.into_iter().map(|(id,)| id).collect())
 }
+
+/// Abandons its transaction unless the agent is still held.
+pub fn release(conversation_id: &str) -> Statement {
+    sql!("UPDATE correspondents SET held = 0 WHERE conversation_id = $1 AND held > 0", conversation_id)
+        .or_abandon()
+}

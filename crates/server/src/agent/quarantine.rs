@@ -6,9 +6,12 @@ use webnav_muretai::Answer;
 use webnav_protocol::{Entry, MAX_MESSAGE_CHARS, Speaker};
 
 use super::sender::{BUSY, Sender};
-use super::{correspondents, text_reply};
-use crate::conversation::paragraph;
-use crate::inbox;
+use super::{correspondents, receipts, text_reply};
+use crate::base::clock;
+use crate::conversation::{Conversations, entries, paragraph};
+use crate::db::Db;
+use crate::inbox::threads::{self, ThreadState};
+use crate::inbox::{self, requests};
 
 pub const MAX_STRANGERS: usize = 200;
 const MAX_MESSAGES_EACH: i64 = 5;
@@ -52,4 +55,26 @@ pub(super) async fn hold(sender: &Sender) -> Result<Answer> {
         }
     }
     Ok(sender.answer(BUSY))
+}
+
+/// Deletes what strangers have sent. An agent that has ordered before keeps its earlier conversation, since
+/// the receipts of those orders belong to it.
+pub async fn delete_held(db: &Db, conversations: &Conversations, site_id: &str) -> Result<()> {
+    for id in correspondents::held_conversations(db, site_id).await? {
+        if !receipts::any_in(db, &id).await? {
+            conversations.forget(&id).await?;
+            continue;
+        }
+        let earlier = entries::after(db, &id, 0).await?;
+        let answered = earlier.iter().filter(|entry| entry.speaker == Speaker::Assistant);
+        let last_kept = answered.map(|entry| entry.id).max().unwrap_or_default();
+        let changes = vec![
+            correspondents::release(&id),
+            requests::delete_after_entry(&id, last_kept),
+            entries::delete_after(&id, last_kept),
+            threads::raise(&id, site_id, ThreadState::Closed, clock::now()),
+        ];
+        db.write_durably(changes).await?;
+    }
+    Ok(())
 }

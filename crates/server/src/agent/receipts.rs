@@ -91,3 +91,13 @@ pub async fn signed_messages(db: &Db, site_id: &str, id: &str) -> Result<Option<
     let Some((offer, acceptance)) = row.await? else { return Ok(None) };
     Ok(Some([serde_json::from_str(&offer)?, serde_json::from_str(&acceptance)?]))
 }
+
+/// Whether the agent has confirmed a write in this conversation.
+pub async fn any_in(db: &Db, conversation_id: &str) -> Result<bool> {
+    let any = sql!(
+        "SELECT id FROM confirmations JOIN receipts ON confirmation_id = id
+         WHERE conversation_id = $1 AND acceptance <> '' LIMIT 1",
+        conversation_id
+    );
+    Ok(db.row::<(String,)>(any).await?.is_some())
+}

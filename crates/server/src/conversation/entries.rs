@@ -22,6 +22,10 @@ pub fn put(conversation_id: &str, entry: &Entry, for_model: &[Message], now: Mil
     )
 }
 
+pub fn delete_after(conversation_id: &str, id: u32) -> Statement {
+    sql!("DELETE FROM entries WHERE conversation_id = $1 AND id > $2", conversation_id, id)
+}
+
 pub async fn after(db: &Db, conversation_id: &str, revision: u32) -> Result<Vec<Entry>> {
     // By revision, so that a client that is cut off halfway resumes without a gap.
     let rows = db.rows::<(String,)>(sql!(

@@ -62,6 +62,16 @@ pub fn keep(conversation: &Conversation, now: Millis) -> Statement {
     sql!("UPDATE conversations SET updated_at = $2 WHERE id = $1", &conversation.id, now).or_abandon()
 }
 
+/// Deletes the requests that were made with the entries after this one.
+pub fn delete_after_entry(conversation_id: &str, entry: u32) -> Statement {
+    sql!(
+        "DELETE FROM requests WHERE conversation_id = $1
+         AND at >= (SELECT MIN(created_at) FROM entries WHERE conversation_id = $1 AND entries.id > $2)",
+        conversation_id,
+        entry
+    )
+}
+
 pub async fn find(db: &Db, id: &str) -> Result<Option<Request>> {
     let row = db.row(sql!(
         "SELECT id, conversation_id, site_id, source, name, email, phone, message, page, at

@@ -15,7 +15,7 @@ use crate::admin::paging;
 use crate::admin::parts::{empty, panel, time};
 use crate::admin::problem::{Problem, Reply};
 use crate::agent::correspondents::{self, Standing};
-use crate::agent::quarantine::MAX_STRANGERS;
+use crate::agent::quarantine::{self, MAX_STRANGERS};
 use crate::agent::{self, receipts};
 use crate::base::clock::{self, Millis};
 use crate::inbox::threads;
@@ -34,7 +34,7 @@ async fn whole(page: &SitePage, typed: &FormValues) -> Reply {
     let agents = html! {
         @if held > 0 {
             form.notice.info.row method="post" action=(page.url("/agents/delete-held"))
-                data-confirm="Delete every held conversation for good?" {
+                data-confirm="Delete every held message for good? Receipts of earlier orders stay." {
                 (page.csrf())
                 span {
                     a href=(page.url("/inbox")) { (held) " held in the inbox" }
@@ -163,9 +163,8 @@ pub async fn decide(page: SitePage, typed: FormValues) -> Reply {
 }
 
 pub async fn delete_held(page: SitePage) -> Reply {
-    for conversation_id in correspondents::held_conversations(&page.app.db, &page.site.id).await? {
-        page.app.conversations.forget(&conversation_id).await?;
-    }
+    quarantine::delete_held(&page.app.db, &page.app.conversations, &page.site.id).await?;
+    page.app.scrubber.note_deletion();
     Ok(page.done(&page.url("/agents/visitors"), "Deleted."))
 }
 

@@ -88,6 +88,23 @@ async fn held_messages_are_bounded_and_the_sender_is_told() {
 }
 
 #[tokio::test]
+async fn deleting_all_held_messages_keeps_the_receipts_of_earlier_orders() {
+    let app = TestApp::new().await;
+    let mut merchant = app.merchant().await;
+    let agent = Agent::approved(&app, &mut merchant, 1).await;
+    let offer = agent.call("create_order", json!({ "items": [{ "sku": "MUG-1", "quantity": 1 }] })).await;
+    agent.say(super::channel::confirmation(&offer)).await;
+    agent.is("stranger", &mut merchant).await;
+    assert_says(&agent.say("Unwanted").await, "held");
+
+    let shown = merchant.post("/agents/delete-held", &[]).await;
+    let receipt = shown.says("SO-1001").lacks("held in the inbox").between("/agents/receipts/", "\"");
+    merchant.get(&format!("/agents/receipts/{receipt}")).await.says("confirmation");
+    assert!(!app.everything_stored().await.concat().contains("Unwanted"));
+    assert_says(&agent.say("Hello again").await, "Your message is held");
+}
+
+#[tokio::test]
 async fn an_agent_that_asks_for_a_person_reaches_the_inbox() {
     let app = TestApp::new().await;
     let mut merchant = app.merchant().await;
