@@ -78,12 +78,13 @@ for (const [colorScheme, width] of [
 
     await open(page, "Call log");
     await page.getByLabel("Order id").fill("a-1");
+    const download = page.waitForEvent("download");
+    await page.getByRole("button", { name: "Export CSV" }).click();
+    const [, ...exported] = (await readFile(await (await download).path(), "utf8")).trim().split("\r\n");
+    expect(exported).toEqual([expect.stringContaining('"create_order","yes","ok","","A-1"')]);
     await press(page, "Filter");
     const rows = page.locator("tbody tr");
     await expect(rows).toHaveText([/create_order.*Order A-1.*OK.*"sku":"MUG"/]);
-    const download = page.waitForEvent("download");
-    await page.getByRole("link", { name: "Export CSV" }).click();
-    expect(await readFile(await (await download).path(), "utf8")).toContain('"create_order","yes","ok","","A-1"');
     await rows.getByRole("link", { name: "Transcript" }).click();
     await expect(page.getByRole("region", { name: "Transcript" })).toContainText("Order A-1 placed");
     await expectSound(page);

@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::form::FormValues;
 use super::page::SitePage;
-use super::parts::{counted, empty, grouped, time, with_query};
+use super::parts::{counted, empty, grouped, time};
 use super::problem::Reply;
 use super::{call_export, paging};
 use crate::base::clock::{self, DAY, Millis};
@@ -76,7 +76,7 @@ pub async fn list(page: SitePage, query: FormValues) -> Reply {
     let pages = paging::links(&mut calls, |call| (call.at, &call.id), &page.url("/calls"), &query, &kept);
     let body = html! {
         @if query.get("show") != "unknown" { (unknown_notice(&page).await?) }
-        (filters(&page, &query, &kept, is_filtered))
+        (filters(&page, &query, is_filtered))
         section.panel aria-label="Calls" {
             @if !calls.is_empty() { (table(&page, &calls)) }
             @else if is_filtered { (empty("No calls match", "Try fewer filters or other days.")) }
@@ -101,7 +101,7 @@ pub async fn unknown_notice(page: &SitePage) -> Result<Markup> {
     })
 }
 
-fn filters(page: &SitePage, query: &FormValues, kept: &[(&str, &str)], is_filtered: bool) -> Markup {
+fn filters(page: &SitePage, query: &FormValues, is_filtered: bool) -> Markup {
     let offered = page.site.settings.actions.tools.keys().map(String::as_str);
     let mut tools: Vec<_> = offered.chain([query.get("tool"), ""]).map(|name| (name, name)).collect();
     tools.sort_unstable();
@@ -125,7 +125,7 @@ fn filters(page: &SitePage, query: &FormValues, kept: &[(&str, &str)], is_filter
                 }
                 @if is_filtered { a.button.quiet href=(page.url("/calls")) { "Clear" } }
                 span.grow {}
-                a.button href=(with_query(&page.url("/calls.csv"), kept)) { "Export CSV" }
+                button formaction=(page.url("/calls.csv")) { "Export CSV" }
             }
         }
     }
