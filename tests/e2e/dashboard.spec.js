@@ -65,8 +65,9 @@ for (const [colorScheme, width] of [
     await press(page, "Test connection");
     await expect(page.getByRole("status")).toContainText("offers 5 tools");
     await expect(page.getByLabel("Needs confirmation: create_order")).toBeChecked();
+    await expect(page.getByRole("switch", { name: "my_balance" })).not.toBeChecked();
     await press(page, "Save");
-    await expect(page.getByRole("status")).toContainText("Shoppers can use 5 tools now.");
+    await expect(page.getByRole("status")).toContainText("Shoppers can use 2 tools now.");
 
     const chat = new Chat(await context.newPage());
     await chat.page.goto(shop.url);

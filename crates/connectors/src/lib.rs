@@ -14,6 +14,12 @@ pub use webnav_mcp::{Annotations, Call, Discovery, Tool};
 
 pub use crate::mcp::Mcp;
 
+pub const LIST_PRODUCTS: &str = "list_products";
+pub const CREATE_ORDER: &str = "create_order";
+/// The tools that Webnav knows by name. They are made for shoppers, and each has a default card.
+pub const STANDARD_TOOLS: [&str; 5] =
+    [LIST_PRODUCTS, "query_order", "query_logistics", CREATE_ORDER, "create_refund"];
+
 pub type Pending<'a, T> = BoxFuture<'a, Result<T, Error>>;
 
 pub trait Connector: Send + Sync {

@@ -66,6 +66,11 @@ impl Outbound {
         Self(Arc::new(Shared { policy, resolver, roots, clients: Default::default() }))
     }
 
+    /// Whether this address is reached only because the operator has lifted the guard for it.
+    pub fn is_exempt(&self, url: &Url) -> bool {
+        matches!(self.0.policy.admit(url), Ok(true))
+    }
+
     /// Starts a request that follows no redirect and uses no proxy. The caller bounds its time and size.
     ///
     /// A wrong scheme or a private IP address is refused here. A host name is checked when `send`

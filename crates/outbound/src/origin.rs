@@ -43,6 +43,16 @@ pub fn host(origin: &str) -> &str {
     origin.split_once("://").map_or(origin, |(_, host)| host)
 }
 
+/// The pieces of an address's path and query that look like keys: long, and no run of plain words.
+pub fn keys_in(address: &str) -> impl Iterator<Item = &str> {
+    const SHORTEST_KEY: usize = 16;
+    let after_host = host(address).split_once(['/', '?']).map_or("", |(_, rest)| rest);
+    after_host.split(['/', '?', '&', '=']).filter(|piece| {
+        let has = |kind: fn(&u8) -> bool| piece.as_bytes().iter().any(kind);
+        piece.len() >= SHORTEST_KEY && (has(u8::is_ascii_digit) || has(u8::is_ascii_uppercase))
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -59,6 +69,17 @@ mod tests {
             ("bücher.example", "https://xn--bcher-kva.example"),
         ] {
             assert_eq!(origin(typed).unwrap(), meant);
+        }
+    }
+
+    #[test]
+    fn a_key_is_found_in_the_path_or_the_query_and_nowhere_else() {
+        for (address, keys) in [
+            ("https://a.example/s/ZmFrZS1rZXktZm9yLXRlc3Rz/mcp", &["ZmFrZS1rZXktZm9yLXRlc3Rz"][..]),
+            ("https://a.example/mcp?v=2&key=0a1b2c3d-0000-4000-8000", &["0a1b2c3d-0000-4000-8000"]),
+            ("https://shop-2024-spring-sale.example/wp-json/mcp/mcp-adapter-default-server", &[]),
+        ] {
+            assert_eq!(keys_in(address).collect::<Vec<_>>(), keys);
         }
     }
 

@@ -1,7 +1,7 @@
 import { test as base, expect } from "@playwright/test";
 import { Chat } from "./chat.js";
 import { startRelay } from "./http.js";
-import { startMerchant } from "./merchant.js";
+import { connectTo, startMerchant } from "./merchant.js";
 import { startModel } from "./model.js";
 import { startSite } from "./site.js";
 import { startWebnav } from "./webnav.js";
@@ -38,7 +38,7 @@ export const test = base.extend({
     model.reset();
     Object.assign(merchant, { calls: [], results: [] });
     const site = await startSite(webnav);
-    await webnav.run("site", "add", site.url, "--mcp", `${merchant.url}/mcp`);
+    await webnav.run("site", "add", site.url, ...connectTo(merchant));
     await use(site);
     // Pages are closed first, or they would log errors for files that the stopped shop no longer serves.
     await Promise.all(context.pages().map((page) => page.close()));

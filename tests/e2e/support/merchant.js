@@ -32,6 +32,9 @@ const TOOLS = [
   },
 ];
 
+/** What `site add` takes to connect the merchant with all its tools on. */
+export const connectTo = ({ url }) => ["--mcp", `${url}/mcp`, "--tools", TOOLS.map((tool) => tool.name).join()];
+
 export async function startMerchant() {
   const run = (name, token) => {
     const products = ["Mug", "Socks", "Lamp"].map((name) => ({ sku: name.toUpperCase(), name, price: 12 }));

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 use maud::{Markup, html};
 
-use super::actions::new_tools_notice;
+use super::actions::tool_notices;
 use super::calls::unknown_notice;
 use super::chart::chart;
 use super::form::FormValues;
@@ -41,7 +41,7 @@ pub async fn show(page: SitePage, query: FormValues) -> Reply {
     let questions = unanswered::latest(db, &site.id, first_day * DAY, QUESTIONS_READ).await?;
     let body = html! {
         (unknown_notice(&page).await?)
-        (new_tools_notice(&page, site))
+        (tool_notices(&page, site))
         @if page.app.assistant.has_model() && tokens_today >= site.settings.daily_tokens.into() {
             p.notice.warning {
                 a href=(page.url("/assistant")) { "Today's token budget is spent." }

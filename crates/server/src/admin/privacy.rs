@@ -35,9 +35,9 @@ fn render(page: &SitePage, typed: &FormValues) -> Response {
 }
 
 pub async fn save(page: SitePage, typed: FormValues) -> Response {
-    let change = |record: &mut Site| {
+    let change = |site: &mut Site| {
         let days = typed.get("retention_days").parse().ok();
-        record.settings.retention_days = days.context("the days must be a whole number, such as 90")?;
+        site.settings.retention_days = days.context("the days must be a whole number, such as 90")?;
         Ok(())
     };
     match page.app.sites.change(&page.site.id, change).await {

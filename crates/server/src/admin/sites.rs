@@ -63,9 +63,9 @@ async fn list_page(page: Page, typed: &FormValues) -> Reply {
 }
 
 pub async fn add(page: Page, typed: FormValues) -> Reply {
-    let set_up = |record: &mut Site| {
-        record.origins = vec![typed.get("address").to_owned()];
-        record.settings.name = typed.get("name").to_owned();
+    let set_up = |site: &mut Site| {
+        site.origins = vec![typed.get("address").to_owned()];
+        site.settings.name = typed.get("name").to_owned();
         Ok(())
     };
     match page.app.sites.add(set_up).await {
@@ -127,9 +127,9 @@ fn install_page(page: &SitePage, typed: &FormValues) -> Response {
 }
 
 pub async fn save_origins(page: SitePage, typed: FormValues) -> Response {
-    let change = |record: &mut Site| {
+    let change = |site: &mut Site| {
         let addresses = typed.get("origins").split(|c: char| c == ',' || c.is_whitespace());
-        record.origins = addresses.filter(|address| !address.is_empty()).map(str::to_owned).collect();
+        site.origins = addresses.filter(|address| !address.is_empty()).map(str::to_owned).collect();
         Ok(())
     };
     match page.app.sites.change(&page.site.id, change).await {

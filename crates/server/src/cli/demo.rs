@@ -27,18 +27,18 @@ pub async fn run(mut config: Config, shop_port: u16) -> Result<()> {
     let variable = |name| std::env::var(name).ok().filter(|value: &String| !value.is_empty());
     let mcp_auth_token = variable("MCP_AUTH_TOKEN");
     let webnav_token = mcp_auth_token.clone().unwrap_or_else(random_id);
-    let connect = |record: &mut Site| {
-        record.set_endpoint(&format!("{shop_url}/mcp"))?;
-        record.set_auth_header("Authorization", &format!("Bearer {webnav_token}"));
+    let connect = |site: &mut Site| {
+        site.set_endpoint(&format!("{shop_url}/mcp"))?;
+        site.set_auth_header("Authorization", &format!("Bearer {webnav_token}"));
         Ok(())
     };
     let site = match app.sites.at(&shop_url).await? {
         Some(site) => app.sites.change(&site.id, connect).await?,
         None => {
-            let set_up = |record: &mut Site| {
-                record.origins = vec![shop_url.clone(), by_number];
-                brand(record);
-                connect(record)
+            let set_up = |site: &mut Site| {
+                site.origins = vec![shop_url.clone(), by_number];
+                brand(site);
+                connect(site)
             };
             let site = app.sites.add(set_up).await?;
             pages::put_all(&app.db, &site.id, &help_pages(), &[]).await?;
@@ -59,7 +59,15 @@ pub async fn run(mut config: Config, shop_port: u16) -> Result<()> {
         agent_upstream: Some(upstream),
     });
     tokio::spawn(axum::serve(shop_listener, shop).into_future());
-    app.shops.with_tools(&site).await?;
+    if site.discovery.is_none() {
+        app.shops.with_tools(&site).await?;
+        let all_on = |site: &mut Site| {
+            site.switch_all_tools_on();
+            site.settings.actions.tools_reviewed = true;
+            Ok(())
+        };
+        app.sites.change(&site.id, all_on).await?;
+    }
     // Its requests wait in the listener's queue until the server starts.
     tokio::spawn({
         let app = app.clone();
@@ -72,8 +80,8 @@ pub async fn run(mut config: Config, shop_port: u16) -> Result<()> {
     Ok(())
 }
 
-fn brand(record: &mut Site) {
-    let settings = &mut record.settings;
+fn brand(site: &mut Site) {
+    let settings = &mut site.settings;
     settings.name = shop::NAME.to_owned();
     settings.logo = shop::LOGO_PATH.to_owned();
     settings.accent = shop::ACCENT.to_owned();

@@ -44,11 +44,11 @@ pub async fn run(config: Config, options: Options) -> Result<ExitCode> {
     let scratch = tempfile::tempdir()?;
     let (data_dir, master_key) = (scratch.path().to_owned(), Some(random_id().repeat(2).into()));
     let app = App::open(Config { data_dir, master_key, database_url: None, model: None, ..config }).await?;
-    let set_up = |record: &mut Site| {
-        record.origins = vec!["https://probe.invalid".to_owned()];
+    let set_up = |site: &mut Site| {
+        site.origins = vec!["https://probe.invalid".to_owned()];
         // Leaves the usual name free for --header.
-        record.settings.actions.token_header = "X-Webnav-Probe".to_owned();
-        super::site::connect(record, &options.url, &options.header)
+        site.settings.actions.token_header = "X-Webnav-Probe".to_owned();
+        super::site::connect(site, &options.url, &options.header)
     };
     let site = app.sites.add(set_up).await?;
     let client = gate::ShopClient::new(&site, &app.outbound)?;
@@ -56,8 +56,9 @@ pub async fn run(config: Config, options: Options) -> Result<ExitCode> {
         Ok(discovery) => discovery,
         Err(failure) => return Ok(report_failure(&failure, options.json)),
     };
-    let discovered = |record: &mut Site| {
-        record.set_discovery(discovery.clone());
+    let discovered = |site: &mut Site| {
+        site.set_discovery(discovery.clone(), &app.outbound);
+        site.switch_all_tools_on();
         Ok(())
     };
     let shop = app.shops.of(&app.sites.change(&site.id, discovered).await?)?;

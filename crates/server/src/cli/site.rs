@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
 use serde_json::Value;
+use webnav_outbound::Outbound;
 
 use crate::app::App;
 use crate::site::{Site, origin};
@@ -19,6 +21,9 @@ pub enum Command {
         /// An auth header for the MCP endpoint
         #[arg(long, value_name = "'NAME: VALUE'", requires = "mcp")]
         header: Vec<String>,
+        /// Tools to switch on besides those that start on; any visitor can call them
+        #[arg(long, value_name = "NAME,…", value_delimiter = ',', requires = "mcp")]
+        tools: Vec<String>,
     },
     /// List the sites
     List,
@@ -34,7 +39,9 @@ pub enum Command {
 
 pub async fn run(app: &App, command: Command) -> Result<()> {
     match command {
-        Command::Add { origin, mcp, header } => add(app, origin, mcp.as_deref(), &header).await?,
+        Command::Add { origin, mcp, header, tools } => {
+            add(app, origin, mcp.as_deref(), &header, &tools).await?
+        }
         Command::List => {
             for site in app.sites.all().await? {
                 let actions = &site.settings.actions;
@@ -47,10 +54,14 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
         }
         Command::Set { origin, json } => {
             let patch: Value = serde_json::from_str(&json).context("the settings are not JSON")?;
-            let site = app
-                .sites
-                .change(&find(app, &origin).await?.id, |record| merge_settings(record, &patch))
-                .await?;
+            let before = find(app, &origin).await?;
+            let site =
+                app.sites.change(&before.id, |site| merge_settings(site, &patch, &app.outbound)).await?;
+            if site.secrets.auth_headers != before.secrets.auth_headers {
+                eprintln!(
+                    "The auth headers were for the earlier server, and are removed. Add new ones in the dashboard."
+                );
+            }
             println!("{}", serde_json::to_string_pretty(&site.settings)?);
         }
         Command::Remove { origin } => {
@@ -62,14 +73,37 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
     Ok(())
 }
 
-async fn add(app: &App, origin: String, mcp: Option<&str>, headers: &[String]) -> Result<()> {
-    let set_up = |record: &mut Site| {
-        record.origins = vec![origin];
-        mcp.map_or(Ok(()), |endpoint| connect(record, endpoint, headers))
+async fn add(
+    app: &App,
+    origin: String,
+    mcp: Option<&str>,
+    headers: &[String],
+    tools: &[String],
+) -> Result<()> {
+    let set_up = |site: &mut Site| {
+        site.origins = vec![origin];
+        mcp.map_or(Ok(()), |endpoint| connect(site, endpoint, headers))
     };
     let shop = app.shops.with_tools(&app.sites.add(set_up).await?).await?;
-    let site = &shop.site;
+    let site = match app.sites.change(&shop.site.id, |site| switch_on(site, tools)).await {
+        Ok(site) => site,
+        Err(cause) => {
+            app.sites.remove(&shop.site.id).await?;
+            return Err(cause.context("the site was not added"));
+        }
+    };
     println!("Added {}. Put this in its pages:\n\n{}", site.origins[0], site.script_tag(&app.config));
+    let off: Vec<_> = site.settings.actions.tools.iter().filter(|(_, tool)| !tool.enabled).collect();
+    if !off.is_empty() {
+        println!(
+            "\nThe endpoint is reached with a secret or over a private network, so these tools stay off:\n"
+        );
+        off.iter().for_each(|(name, _)| println!("  {}", name.escape_debug()));
+        println!(
+            "\nAny visitor can call a tool that is on. Switch on those made for shoppers with --tools, or in the \
+             dashboard under AI Actions."
+        );
+    }
     if let Some(code) = shop.discovery_error() {
         let endpoint = &site.settings.actions.endpoint;
         eprintln!(
@@ -79,12 +113,24 @@ async fn add(app: &App, origin: String, mcp: Option<&str>, headers: &[String]) -
     Ok(())
 }
 
-pub(super) fn connect(record: &mut Site, endpoint: &str, headers: &[String]) -> Result<()> {
-    record.set_endpoint(endpoint)?;
-    record.settings.actions.enabled = true;
+fn switch_on(site: &mut Site, names: &[String]) -> Result<()> {
+    let actions = &mut site.settings.actions;
+    for name in names.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
+        let probe = format!("`webnav probe {}`", actions.endpoint);
+        ensure!(site.discovery.is_some(), "--tools needs the tools to be listed: {probe} names the cause");
+        let tool = actions.tools.get_mut(name);
+        tool.with_context(|| format!("the endpoint has no tool named {name:?}: {probe} lists them"))?
+            .enabled = true;
+    }
+    Ok(())
+}
+
+pub(super) fn connect(site: &mut Site, endpoint: &str, headers: &[String]) -> Result<()> {
+    site.set_endpoint(endpoint)?;
+    site.settings.actions.enabled = true;
     for header in headers {
         let (name, value) = header.split_once(':').context("a header is written 'Name: value'")?;
-        record.set_auth_header(name, value);
+        site.set_auth_header(name, value);
     }
     Ok(())
 }
@@ -97,33 +143,40 @@ pub(super) async fn find(app: &App, typed: &str) -> Result<Arc<Site>> {
         .with_context(|| format!("no site has the address {origin}: see `webnav site list`"))
 }
 
-fn merge_settings(record: &mut Site, patch: &Value) -> Result<()> {
+fn merge_settings(site: &mut Site, patch: &Value, outbound: &Outbound) -> Result<()> {
     if let Some(endpoint) = patch["actions"].get("endpoint") {
-        record.set_endpoint(endpoint.as_str().unwrap_or_default())?;
+        site.set_endpoint(Option::deserialize(endpoint).context("the endpoint must be text")?.unwrap_or(""))?;
     }
-    let endpoint = record.settings.actions.endpoint.clone();
-    let mut settings = serde_json::to_value(&record.settings)?;
+    let endpoint = site.settings.actions.endpoint.clone();
+    let mut settings = serde_json::to_value(&site.settings)?;
     if patch["actions"].get("mcpConfirmTools").is_some() {
         // It is another name for this member, and both at once are refused.
-        merge(&mut settings, &serde_json::json!({ "actions": { "confirm_tools": null } }));
+        settings["actions"].as_object_mut().and_then(|actions| actions.shift_remove("confirm_tools"));
     }
-    merge(&mut settings, patch);
-    record.settings = serde_json::from_value(settings).context("these settings cannot be used")?;
-    record.settings.actions.endpoint = endpoint;
+    merge(&mut settings, patch, "the settings")?;
+    site.settings = serde_json::from_value(settings).context("these settings cannot be used")?;
+    site.settings.actions.endpoint = endpoint;
+    // Switches that the patch has set to null take their defaults again.
+    if let Some(discovery) = site.discovery.take() {
+        site.set_discovery(discovery, outbound);
+    }
     Ok(())
 }
 
-/// JSON Merge Patch, RFC 7396.
-fn merge(target: &mut Value, patch: &Value) {
-    match (target.as_object_mut(), patch.as_object()) {
-        (Some(members), Some(changes)) => {
-            for (name, change) in changes {
-                match change {
-                    Value::Null => _ = members.shift_remove(name),
-                    change => merge(members.entry(name).or_insert(Value::Null), change),
-                }
-            }
+/// JSON Merge Patch (RFC 7396), except that only an object can change an object. Serde would read a list in
+/// its place as an object with every default.
+fn merge(target: &mut Value, patch: &Value, name: &str) -> Result<()> {
+    let Value::Object(members) = target else {
+        *target = patch.clone();
+        return Ok(());
+    };
+    for (name, change) in
+        patch.as_object().with_context(|| format!("{name} must be a JSON object, not {patch}"))?
+    {
+        match change {
+            Value::Null => _ = members.shift_remove(name),
+            change => merge(members.entry(name).or_insert(Value::Null), change, name)?,
         }
-        _ => *target = patch.clone(),
     }
+    Ok(())
 }

@@ -6,6 +6,7 @@ use serde_json::Value;
 use webnav_cards::redact;
 use webnav_cards::strings::Lang;
 use webnav_connectors::Error;
+use webnav_outbound::origin;
 
 use super::call_log::Asker;
 use super::confirmation::Binding;
@@ -68,12 +69,15 @@ impl Caller {
     }
 }
 
-/// The values that go to the shop in headers. One that the shop's own address spells out is left out: it only
+/// The values that go to the shop in headers or in its address. One that the shop's own address spells out is left out: it only
 /// names the shop, and hiding it would break the shop's links.
 pub(super) fn secrets_of<'a>(site: &'a Site, token: Option<&'a SecretString>) -> Vec<&'a str> {
     let is_secret = |value: &&str| !site.origins.iter().any(|origin| origin.contains(value));
     let values = site.secrets.auth_headers.values().map(String::as_str).filter(is_secret);
-    values.chain(token.map(ExposeSecret::expose_secret)).collect()
+    values
+        .chain(origin::keys_in(&site.settings.actions.endpoint))
+        .chain(token.map(ExposeSecret::expose_secret))
+        .collect()
 }
 
 pub fn redacted(text: String, secrets: &[&str]) -> String {

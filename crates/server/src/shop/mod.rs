@@ -18,6 +18,8 @@ mod tool;
 
 use std::sync::Arc;
 
+pub use webnav_connectors::{CREATE_ORDER, LIST_PRODUCTS};
+
 pub use self::answer::{Answer, code};
 pub use self::caller::{Caller, redacted};
 pub use self::catalogue::Catalogue;
@@ -25,7 +27,7 @@ use self::confirmation::Binding;
 use self::connection::Connection;
 pub use self::proposal::{Priced, Proposal};
 pub use self::registry::Shops;
-pub use self::tool::{CREATE_ORDER, LIST_PRODUCTS, Tool, Toolbox};
+pub use self::tool::{Tool, Toolbox};
 use crate::base::{Keys, ShopTimeouts};
 use crate::db::Db;
 use crate::site::Site;

@@ -97,7 +97,7 @@ impl Shops {
         }
         let saved = self.sites.change(&site.id, |latest| {
             if latest.settings.actions.endpoint == site.settings.actions.endpoint {
-                latest.set_discovery(discovery.clone());
+                latest.set_discovery(discovery.clone(), &self.outbound);
             }
             Ok(())
         });

@@ -5,15 +5,11 @@ use std::sync::{Arc, OnceLock};
 use serde_json::Value;
 use webnav_cards::strings::Strings;
 use webnav_cards::{Validator, humanise};
+use webnav_connectors::{CREATE_ORDER, STANDARD_TOOLS};
 
 use super::policy::{self, Ruling};
 use crate::site::Site;
 use crate::site::settings::McpSettings;
-
-pub const LIST_PRODUCTS: &str = "list_products";
-pub const CREATE_ORDER: &str = "create_order";
-const KNOWN_TOOLS: [&str; 5] =
-    [LIST_PRODUCTS, "query_order", "query_logistics", CREATE_ORDER, "create_refund"];
 
 pub struct Tool {
     pub spec: webnav_connectors::Tool,
@@ -37,7 +33,7 @@ impl Tool {
     }
 
     pub fn is_known(&self) -> bool {
-        KNOWN_TOOLS.contains(&self.name())
+        STANDARD_TOOLS.contains(&self.name())
     }
 
     /// The merchant's title; failing that, ours for a known tool, or the name in words.

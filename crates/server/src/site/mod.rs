@@ -2,6 +2,7 @@
 
 pub mod agent_settings;
 pub mod contact;
+mod endpoint;
 mod per_site;
 mod queries;
 mod record;

@@ -9,7 +9,7 @@ use webnav_cards::link;
 use webnav_cards::strings::{Lang, Strings};
 use webnav_connectors::Discovery;
 use webnav_muretai::Identity;
-use webnav_outbound::origin::{address, host, origin};
+use webnav_outbound::origin::{host, origin};
 
 use super::queries::SiteRow;
 use super::settings::{DEFAULT_LOGIN_URL, Settings};
@@ -117,39 +117,6 @@ impl Site {
     /// The key that the site signs with on the muretai channel.
     pub fn identity(&self) -> Identity {
         Identity::from_seed(self.secrets.identity)
-    }
-
-    /// Points the site at an MCP endpoint. Auth headers and choices about tools were meant for one
-    /// server, so they do not follow to another host.
-    pub fn set_endpoint(&mut self, typed: &str) -> Result<()> {
-        let endpoint = if typed.trim().is_empty() { String::new() } else { address(typed)?.into() };
-        let actions = &mut self.settings.actions;
-        if endpoint == actions.endpoint {
-            return Ok(());
-        }
-        if origin(&endpoint).ok() != origin(&actions.endpoint).ok() {
-            self.secrets.auth_headers.clear();
-            actions.tools.clear();
-            self.settings.agents.page_tools.clear();
-        }
-        actions.endpoint = endpoint;
-        self.discovery = None;
-        Ok(())
-    }
-
-    pub fn set_auth_header(&mut self, name: &str, value: &str) {
-        self.secrets.auth_headers.insert(name.trim().to_lowercase(), value.trim().to_owned());
-    }
-
-    /// Notes the tools that the MCP server offers. The first time, all are switched on.
-    pub fn set_discovery(&mut self, discovery: Discovery) {
-        let known = &mut self.settings.actions.tools;
-        if known.is_empty() {
-            for tool in &discovery.tools {
-                known.entry(tool.name.clone()).or_default().enabled = true;
-            }
-        }
-        self.discovery = Some(discovery);
     }
 
     pub fn auth_headers(&self) -> Result<HeaderMap> {

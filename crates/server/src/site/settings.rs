@@ -129,9 +129,11 @@ pub struct McpSettings {
     /// Tools that need confirmation whatever they say of themselves.
     #[serde(alias = "mcpConfirmTools")]
     pub confirm_tools: BTreeSet<String>,
-    /// The tools that the merchant has seen. Empty until the first discovery, which switches all on; a
-    /// tool that appears later is missing here, and so is off.
+    /// Empty until the first discovery, which sets the defaults. A tool that appears later is missing here,
+    /// and so is off.
     pub tools: BTreeMap<String, ToolSettings>,
+    /// The switches were set in the knowledge that the endpoint is privileged.
+    pub tools_reviewed: bool,
 }
 
 impl Default for McpSettings {
@@ -142,6 +144,7 @@ impl Default for McpSettings {
             token_header: DEFAULT_TOKEN_HEADER.to_owned(),
             confirm_tools: BTreeSet::new(),
             tools: BTreeMap::new(),
+            tools_reviewed: false,
         }
     }
 }

@@ -4,10 +4,10 @@ use std::sync::{Arc, Mutex};
 
 use axum::Router;
 use http::{HeaderMap, StatusCode};
-use serde_json::json;
+use serde_json::{Value, json};
 use webnav_protocol::Tone;
 
-use crate::support::{Merchant, Shown, TestApp, serve};
+use crate::support::{Merchant, MockShop, SITE, Shown, TestApp, serve};
 
 const SECRET: &str = "Bearer a-secret-for-the-shop";
 
@@ -130,4 +130,54 @@ async fn choices_about_tools_apply_to_the_next_call() {
 
     change(&mut merchant, "save", &[("mode", "off")]).await.says("AI Actions are off");
     assert!(!asks_first("query_order").await && app.shop.calls("query_order").len() == 1);
+}
+
+async fn is_on(app: &TestApp, tool: &str) -> bool {
+    let settings: Value = serde_json::from_str(&app.run(&["site", "set", SITE]).await).unwrap();
+    settings["actions"]["tools"][tool]["enabled"] == true
+}
+
+#[tokio::test]
+async fn a_tool_that_is_off_stays_off_when_the_endpoint_moves() {
+    let moved = MockShop::start().await;
+    moved.offer(json!({ "name": "list_customers" }));
+    let both = |app: &mut TestApp| {
+        app.set("WEBNAV_PRIVATE_ORIGINS", &format!("{},{}", app.shop.origin, moved.origin))
+    };
+    let app = TestApp::with(both).await;
+    let mut merchant = app.merchant().await;
+    let edits = [("-enabled", "create_refund"), ("endpoint", &moved.endpoint())];
+    change(&mut merchant, "save", &edits).await.says("4 tools").says("1 new tool");
+    assert!(!is_on(&app, "create_refund").await && !is_on(&app, "list_customers").await);
+
+    app.change_settings(json!({ "actions": { "endpoint": app.shop.endpoint() } })).await;
+    app.shopper().call("query_order", json!({ "order_id": "SO-1" })).await;
+    assert_eq!(app.shop.calls("query_order").len(), 1);
+    assert!(!is_on(&app, "create_refund").await);
+}
+
+#[tokio::test]
+async fn an_older_tab_saves_nothing_until_it_has_shown_the_current_switches() {
+    let app = TestApp::new().await;
+    let mut merchant = app.merchant().await;
+    let older = merchant.get("/actions").await;
+    change(&mut merchant, "save", &[("-enabled", "create_refund")]).await;
+    let header = [("header_name", "Authorization"), ("header_value", SECRET)];
+    let refused = submit(&mut merchant, &older, "save", &header).await;
+    refused.says("changed since you opened this page");
+    assert!(!is_on(&app, "create_refund").await);
+
+    submit(&mut merchant, &refused, "save", &[]).await.says("4 tools");
+    assert_eq!(last_authorization(&app).await.as_deref(), Some(SECRET));
+}
+
+#[tokio::test]
+async fn the_overview_asks_once_for_a_look_at_tools_that_an_earlier_release_switched_on() {
+    let app = TestApp::with(|app| app.shop.offer(json!({ "name": "list_customers" }))).await;
+    let mut merchant = app.merchant().await;
+    merchant.get("/overview").await.lacks("any visitor can call");
+    app.sql(r#"UPDATE sites SET version = version + 1, settings = REPLACE(settings, ',"tools_reviewed":true', '')"#).await;
+    merchant.get("/overview").await.says("any visitor can call list_customers.");
+    change(&mut merchant, "save", &[]).await.says("6 tools");
+    merchant.get("/overview").await.lacks("any visitor can call");
 }

@@ -17,6 +17,7 @@ mod dashboard_actions;
 mod dashboard_records;
 mod dashboard_settings;
 mod error_codes;
+mod exposure;
 mod fixture;
 mod guided_purchase;
 mod guided_search;

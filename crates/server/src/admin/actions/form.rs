@@ -27,6 +27,12 @@ struct Held {
     headers: BTreeMap<String, String>,
 }
 
+/// Stands for the stored choices that a form was drawn from.
+pub fn fingerprint(page: &SitePage, site: &Site) -> String {
+    let actions = serde_json::to_string(&site.settings.actions).expect("settings are plain data");
+    page.app.keys.hash("actions form", &[&actions])
+}
+
 pub fn host_of(endpoint: &str) -> String {
     origin::origin(endpoint).unwrap_or_default()
 }
@@ -53,6 +59,11 @@ impl ActionsForm {
         Self { typed, held, dropped_held }
     }
 
+    /// Whether the site's actions have been changed since this form was drawn, as in another tab.
+    pub fn is_stale(&self, page: &SitePage, site: &Site) -> bool {
+        self.typed.get("drawn_from") != fingerprint(page, site)
+    }
+
     pub fn sealed_headers(&self, page: &SitePage) -> String {
         page.app.keys.encrypt(&serde_json::to_vec(&self.held).expect("headers are plain data"))
     }
@@ -67,16 +78,16 @@ impl ActionsForm {
         self.dropped_held || has_moved && !from.secrets.auth_headers.is_empty()
     }
 
-    /// Applies all that it can even when it fails, so that the form can be drawn again from `record`.
-    pub fn apply(&self, record: &mut Site) -> Result<()> {
+    /// Applies all that it can even when it fails, so that the form can be drawn again from `site`.
+    pub fn apply(&self, site: &mut Site) -> Result<()> {
         let typed = &self.typed;
-        let endpoint_set = record.set_endpoint(typed.get("endpoint"));
-        record.secrets.auth_headers.retain(|name, _| !typed.has("remove_header", name));
+        let endpoint_set = site.set_endpoint(typed.get("endpoint"));
+        site.secrets.auth_headers.retain(|name, _| !typed.has("remove_header", name));
         for (name, value) in &self.held.headers {
-            record.set_auth_header(name, value);
+            site.set_auth_header(name, value);
         }
 
-        let actions = &mut record.settings.actions;
+        let actions = &mut site.settings.actions;
         actions.enabled = typed.get("mode") == "mcp";
         actions.token_header = match typed.get("token_header") {
             "" => DEFAULT_TOKEN_HEADER.to_owned(),
@@ -87,12 +98,11 @@ impl ActionsForm {
         let more = typed.get("confirm_more").split(['\n', ',', '，', '、', ' ']).map(str::trim);
         let listed = confirmed.difference(&unannotated).copied().chain(more);
         actions.confirm_tools = listed.filter(|name| !name.is_empty()).map(str::to_owned).collect();
-        // What was chosen for one server's tools says nothing about another's.
-        if typed.get("tools_host") == host_of(&actions.endpoint) {
-            for name in typed.all("tool") {
-                let read = unannotated.contains(name) && !confirmed.contains(name);
-                actions.tools.insert(name.to_owned(), ToolSettings { enabled: enabled.contains(name), read });
-            }
+        // That a tool only reads was said of one server, and does not hold for another's tool of that name.
+        let is_same_host = typed.get("tools_host") == host_of(&actions.endpoint);
+        for name in typed.all("tool") {
+            let read = is_same_host && unannotated.contains(name) && !confirmed.contains(name);
+            actions.tools.insert(name.to_owned(), ToolSettings { enabled: enabled.contains(name), read });
         }
 
         let (name, value) = (header_name(typed), typed.get("header_value"));

@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use webnav_connectors::{Discovery, Error, Tool};
 
 use super::Tested;
-use super::form::{ActionsForm, host_of};
+use super::form::{ActionsForm, fingerprint, host_of};
 use crate::admin::form::FormValues;
 use crate::admin::page::SitePage;
 use crate::admin::parts::{counted, empty, panel, sentence};
@@ -19,10 +19,19 @@ pub const HEADERS_DROPPED: &str =
     "The endpoint's host has changed, so the earlier auth headers are not sent to it.";
 const DESCRIPTION_CHARS: usize = 240;
 
-pub fn new_tools_notice(page: &SitePage, record: &Site) -> Markup {
-    let known = &record.settings.actions.tools;
-    let count = offered(record).iter().filter(|tool| !known.contains_key(&tool.name)).count();
+/// What the merchant should know about the tools, here and on the overview.
+pub fn tool_notices(page: &SitePage, site: &Site) -> Markup {
+    let unreviewed = site.unreviewed_tools(&page.app.outbound);
+    let known = &site.settings.actions.tools;
+    let count = offered(site).iter().filter(|tool| !known.contains_key(&tool.name)).count();
     html! {
+        @if !unreviewed.is_empty() {
+            p.notice.warning {
+                "Your MCP server is reached with a secret or over a private network, and any visitor can call "
+                (unreviewed.join(", ")) ". "
+                a href=(page.url("/actions#tools")) { "Check that these tools are meant for shoppers" } ", then save."
+            }
+        }
         @if count > 0 {
             p.notice.info {
                 "Your MCP server offers "
@@ -33,11 +42,11 @@ pub fn new_tools_notice(page: &SitePage, record: &Site) -> Markup {
     }
 }
 
-fn offered(record: &Site) -> &[Tool] {
-    record.discovery.as_ref().map_or(&[], |discovery| &discovery.tools)
+fn offered(site: &Site) -> &[Tool] {
+    site.discovery.as_ref().map_or(&[], |discovery| &discovery.tools)
 }
 
-pub fn draw(page: &SitePage, form: &ActionsForm, record: &Site, tested: Option<&Tested>) -> Response {
+pub fn draw(page: &SitePage, form: &ActionsForm, site: &Site, tested: Option<&Tested>) -> Response {
     let remembered_error = page.shop.discovery_error();
     let body = html! {
         @match (tested, remembered_error) {
@@ -48,18 +57,19 @@ pub fn draw(page: &SitePage, form: &ActionsForm, record: &Site, tested: Option<&
             },
             _ => {}
         }
-        @if record.discovery.as_ref().is_some_and(|discovery| discovery.version_mismatch) {
+        @if site.discovery.as_ref().is_some_and(|discovery| discovery.version_mismatch) {
             p.notice.warning {
                 code { "versionMismatch" } ": Webnav does not know this server's protocol version, and carries on."
             }
         }
-        @if form.drops_headers(&page.site, record) { p.notice.warning { (HEADERS_DROPPED) } }
-        (new_tools_notice(page, record))
+        @if form.drops_headers(&page.site, site) { p.notice.warning { (HEADERS_DROPPED) } }
+        (tool_notices(page, site))
         form method="post" action=(page.url("/actions")) {
             (page.csrf())
+            input type="hidden" name="drawn_from" value=(fingerprint(page, &page.site));
             input type="hidden" name="held" value=(form.sealed_headers(page));
-            (panel("Connection", "Webnav calls your server itself. Shoppers' browsers never do.", connection(page, form, record)))
-            (tools(&form.typed, record))
+            (panel("Connection", "Webnav calls your server itself. Shoppers' browsers never do.", connection(page, form, site)))
+            (tools(page, site))
             div.buttons.save { button.primary name="intent" value="save" { "Save" } }
         }
     };
@@ -90,11 +100,11 @@ fn failed(failure: &Error) -> Markup {
     }
 }
 
-fn connection(page: &SitePage, form: &ActionsForm, record: &Site) -> Markup {
+fn connection(page: &SitePage, form: &ActionsForm, site: &Site) -> Markup {
     let typed = &form.typed;
     let unsaved: BTreeSet<_> = form.unsaved_headers().collect();
     let is_same_host =
-        host_of(&record.settings.actions.endpoint) == host_of(&page.site.settings.actions.endpoint);
+        host_of(&site.settings.actions.endpoint) == host_of(&page.site.settings.actions.endpoint);
     let saved = page.site.secrets.auth_headers.keys().filter(|_| is_same_host);
     let names: BTreeSet<_> = saved.chain(unsaved.iter().copied()).collect();
     let unfinished = if typed.get("header_value").is_empty() { typed.get("header_name") } else { "" };
@@ -132,8 +142,8 @@ fn connection(page: &SitePage, form: &ActionsForm, record: &Site) -> Markup {
     }
 }
 
-fn tools(typed: &FormValues, record: &Site) -> Markup {
-    let (actions, offered) = (&record.settings.actions, offered(record));
+fn tools(page: &SitePage, site: &Site) -> Markup {
+    let (actions, offered) = (&site.settings.actions, offered(site));
     // A read is put on the confirm list by its checkbox, and any other name by typing it.
     let mut unticked = actions.clone();
     let reads = offered
@@ -144,22 +154,24 @@ fn tools(typed: &FormValues, record: &Site) -> Markup {
     }
     let more: Vec<_> = unticked.confirm_tools.iter().map(String::as_str).collect();
     let more = FormValues::default().with("confirm_more", more.join("\n"));
-    let is_same_host = typed.get("tools_host") == host_of(&actions.endpoint);
     let body = html! {
         input type="hidden" name="tools_host" value=(host_of(&actions.endpoint));
         p.notice.warning {
-            strong { "Any visitor can reach a tool that is on, " }
+            strong { "Any visitor can call a tool that is on, " }
             "signed in or not, with any arguments. Your server must check the user token before it shows or changes anything private."
+            @if site.has_privileged_endpoint(&page.app.outbound) {
+                " This endpoint is reached with a secret or over a private network, so only the five standard tools \
+                 start on. Leave off any that is made for your staff."
+            }
         }
         @if !offered.is_empty() { ul.tools { @for tool in offered { (tool_row(tool, actions, &unticked)) } } }
         @else {
             (empty("No tools listed", "Test the connection to see what your server offers."))
             // Choices that were made before a failed test wait here for the next one.
-            @for name in ["tool", "enabled", "unannotated"].into_iter().filter(|_| is_same_host) {
-                @for value in typed.all(name) { input type="hidden" name=(name) value=(value); }
-            }
-            @for value in typed.all("unannotated").filter(|name| typed.has("confirm", name)) {
-                input type="hidden" name="confirm" value=(value);
+            @for (name, tool) in &actions.tools {
+                input type="hidden" name="tool" value=(name);
+                @if tool.enabled { input type="hidden" name="enabled" value=(name); }
+                @if tool.read { input type="hidden" name="unannotated" value=(name); }
             }
         }
         (more.input("confirm_more", "More tools that need confirmation").rows(2)

@@ -39,7 +39,13 @@ impl TestApp {
     pub async fn with(prepare: impl FnOnce(&mut Self)) -> Self {
         let mut app = Self::blank().await;
         prepare(&mut app);
-        app.run(&["site", "add", SITE, "--mcp", &app.shop.endpoint()]).await;
+        // A test that takes the shop's exemption from the guard away has no tools to switch on.
+        let tools = if app.env.contains_key("WEBNAV_PRIVATE_ORIGINS") {
+            app.shop.tool_names()
+        } else {
+            String::new()
+        };
+        app.run(&["site", "add", SITE, "--mcp", &app.shop.endpoint(), "--tools", &tools]).await;
         app.start().await;
         app
     }

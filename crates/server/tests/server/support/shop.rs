@@ -66,6 +66,12 @@ impl MockShop {
         tools.push(tool);
     }
 
+    /// The names of its tools, as `--tools` takes them.
+    pub fn tool_names(&self) -> String {
+        let tools = &self.state.lock().unwrap().tools;
+        tools.iter().filter_map(|tool| tool["name"].as_str()).collect::<Vec<_>>().join(",")
+    }
+
     pub fn on<F>(&self, tool: &str, handler: impl Fn(ShopCall) -> F + Send + Sync + 'static)
     where
         F: Future<Output = ShopReply> + Send + 'static,
