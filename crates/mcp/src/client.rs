@@ -248,7 +248,7 @@ impl Client {
 
 /// Marks the error of a handshake or a ping as not sent, because the tool itself was not called.
 fn before_the_call(error: Error) -> Error {
-    error.with_left(false)
+    error.with_was_sent(false)
 }
 
 /// Refuses the interim results of the 2026 revision, which are not the tool's answer.
@@ -260,5 +260,5 @@ fn finished(result: Value, session: &Session) -> Result<Value, Error> {
         }
         _ => return Ok(result),
     };
-    Err(Error::from(cause).with_left(true))
+    Err(Error::from(cause).with_was_sent(true))
 }

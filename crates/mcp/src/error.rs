@@ -10,7 +10,7 @@ use crate::message::{INTERNAL_ERROR, METHOD_NOT_FOUND, RpcError, UNSUPPORTED_VER
 pub struct Error {
     cause: Cause,
     /// The request went out, as far as we know.
-    left: bool,
+    was_sent: bool,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -65,7 +65,7 @@ impl Error {
 
     /// Whether the call was sent and no clear refusal came back, so that its outcome is unknown.
     pub fn may_have_run(&self) -> bool {
-        self.left
+        self.was_sent
             && match &self.cause {
                 Cause::Http(error) => match error.status.as_u16() {
                     // Forms answer 302 or 303 after acting, proxies give up with 408 or 499, and 409 is
@@ -115,8 +115,8 @@ impl Error {
         &self.cause
     }
 
-    pub(crate) fn with_left(self, left: bool) -> Self {
-        Self { left, ..self }
+    pub(crate) fn with_was_sent(self, was_sent: bool) -> Self {
+        Self { was_sent, ..self }
     }
 
     pub(crate) fn status(&self) -> Option<StatusCode> {
@@ -176,7 +176,7 @@ impl HttpError {
 
 impl From<Cause> for Error {
     fn from(cause: Cause) -> Self {
-        Self { cause, left: false }
+        Self { cause, was_sent: false }
     }
 }
 
@@ -193,7 +193,7 @@ impl From<webnav_outbound::Error> for Error {
 
 impl From<reqwest::Error> for Error {
     fn from(error: reqwest::Error) -> Self {
-        let left = !error.is_connect() && !error.is_builder();
-        Self::from(webnav_outbound::Error::from(error)).with_left(left)
+        let was_sent = !error.is_connect() && !error.is_builder();
+        Self::from(webnav_outbound::Error::from(error)).with_was_sent(was_sent)
     }
 }

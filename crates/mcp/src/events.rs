@@ -20,7 +20,7 @@ use crate::transport::{Request, Transport};
 
 const DEFAULT_RETRY: Duration = Duration::from_millis(250);
 const SHORTEST_RETRY: Duration = Duration::from_millis(50);
-/// How long an answered stream gets to end, which frees its connection for the next request.
+/// After its answer, a stream gets this long to end, so that its connection can be reused.
 const LINGER: Duration = Duration::from_millis(250);
 /// The first event of the HTTP+SSE transport.
 const OLD_TRANSPORT_EVENT: &str = "endpoint";
@@ -50,8 +50,11 @@ pub async fn answer(
             Err(error) if matches!(error.cause(), Cause::Broken) => error,
             Err(error) => return Err(error),
         };
-        let resumable = !request.session.is_stateless_revision();
-        let Some(last_event) = reader.last_event.clone().filter(|_| resumable) else { return Err(ended) };
+        // The 2026 revision cannot resume a stream.
+        if request.session.is_stateless_revision() {
+            return Err(ended);
+        }
+        let Some(last_event) = reader.last_event.clone() else { return Err(ended) };
         reader.resumed = true;
         tokio::time::sleep(reader.retry).await;
         let get = transport.start(Connection::Fresh, Method::GET, request.session, request.headers)?;
@@ -98,7 +101,8 @@ impl Reader<'_> {
             };
             match Message::read(data.into(), &secrets).await {
                 Ok(Message::Result { id, result }) if self.is_ours(&id) => return Ok(result),
-                // Servers send errors with a null or made-up id, but on a GET those are not the call's.
+                // Servers send errors with a null or made-up id. On a resumed stream, such an error may
+                // be about the GET and not the call.
                 Ok(Message::Error { id, error }) if !self.resumed || self.is_ours(&id) => {
                     return Err(Cause::Rpc(error).into());
                 }
@@ -106,7 +110,7 @@ impl Reader<'_> {
                     self.transport.tell(session, headers, &respond(id, &method), budget.deadline).await;
                 }
                 Err(error) if matches!(error.cause(), Cause::Limit(..)) => return Err(error),
-                // Notifications, keep-alives and answers to others.
+                // Notifications, keep-alives and answers to other requests are skipped.
                 _ => {}
             }
         }

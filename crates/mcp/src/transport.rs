@@ -56,22 +56,24 @@ impl<'a> Request<'a> {
     }
 }
 
-/// Settles, once, whether a request's body went to the connection or was withdrawn.
+/// Records whether a request's body was handed to the connection.
 ///
-/// The HTTP library cannot copy such a body, so it cannot send it twice. And once we have said that a call
-/// never left, a connection that opens late finds nothing to send.
+/// The body is a one-shot stream, so the HTTP library cannot send it twice. Calling [`Self::finish`] before
+/// the body has gone withdraws it. A call that we report as not sent therefore cannot be sent later, by a
+/// connection that was slow to open.
 #[derive(Default)]
 struct Departure(Arc<OnceLock<bool>>);
 
 impl Departure {
     fn body(&self, bytes: Vec<u8>) -> Body {
-        let left = self.0.clone();
+        let was_sent = self.0.clone();
         Body::wrap_stream(futures_util::stream::once(async move {
-            if *left.get_or_init(|| true) { Ok(bytes) } else { Err(io::Error::other("withdrawn")) }
+            if *was_sent.get_or_init(|| true) { Ok(bytes) } else { Err(io::Error::other("withdrawn")) }
         }))
     }
 
-    fn left(self) -> bool {
+    /// Returns whether the body was sent, and withdraws it if it was not.
+    fn finish(self) -> bool {
         *self.0.get_or_init(|| false)
     }
 }
@@ -89,7 +91,7 @@ impl Transport {
             // The server may have closed the idle connection just as we took it.
             Err(first) if matches!(first.cause(), Cause::Broken) => {
                 let second = self.attempt(request, Connection::Fresh, budget).await;
-                second.map_err(|error| if first.may_have_run() { error.with_left(true) } else { error })
+                second.map_err(|error| if first.may_have_run() { error.with_was_sent(true) } else { error })
             }
             outcome => outcome,
         }
@@ -115,7 +117,7 @@ impl Transport {
             .body(departure.body(body.into_bytes()));
         let outcome =
             until(budget.deadline, async { self.read(post.send().await?, request, id, budget).await });
-        outcome.await.map_err(|error| error.with_left(departure.left()))
+        outcome.await.map_err(|error| error.with_was_sent(departure.finish()))
     }
 
     async fn read(
@@ -136,7 +138,7 @@ impl Transport {
                 session_id,
             });
         }
-        // HTTP pairs this body with our request, whatever id it bears.
+        // This body is the HTTP response to our request, so its JSON-RPC id need not match.
         match Message::read(collect(response, budget).await?, &secrets).await? {
             Message::Result { result, .. } => Ok(Answer { result, session_id }),
             Message::Error { error, .. } => Err(Cause::Rpc(error).into()),
@@ -202,7 +204,8 @@ impl Transport {
         }
     }
 
-    /// Whether the server still knows this session. Any answer but "no" will do: not all know `ping`.
+    /// Whether the server still knows this session. Not every server implements `ping`, so any error
+    /// other than a lost session or a timeout counts as yes.
     pub async fn is_alive(&self, session: &Session, budget: &mut Budget) -> Result<bool, Error> {
         match self.ask(&Request::new(session, "ping", json!({})), budget).await {
             Err(error) if matches!(error.cause(), Cause::Timeout) => Err(error),
@@ -228,7 +231,7 @@ impl Transport {
         let mut headers = self.auth_headers.clone();
         headers.extend(extra.cloned().unwrap_or_default());
         headers.values_mut().for_each(|value| value.set_sensitive(true));
-        // A merchant's header may not reframe or reroute the request.
+        // A merchant's header must not change where the request goes or how its body is delimited.
         for name in [HOST, CONNECTION, CONTENT_LENGTH, TRANSFER_ENCODING, SESSION_ID, PROTOCOL_VERSION] {
             headers.remove(name);
         }
@@ -268,11 +271,11 @@ mod tests {
             let departure = Departure::default();
             let body = Response::from(http::Response::new(departure.body(b"call".into())));
             if withdrawn {
-                assert!(!departure.left());
+                assert!(!departure.finish());
                 assert!(body.bytes().await.is_err());
             } else {
                 assert_eq!(body.bytes().await.unwrap(), "call");
-                assert!(departure.left());
+                assert!(departure.finish());
             }
         }
     }
