@@ -101,6 +101,17 @@ pub(super) fn names_help(text: &str) -> bool {
     HELP.split(' ').any(|word| text.contains(word))
 }
 
+/// Whether help is what a name is mostly about: "Size guide", but not "Plus size dress" or "Friendship ring".
+pub(super) fn is_called_help(name: &str) -> bool {
+    let name = plain(&fold(&percent_decode_str(name).decode_utf8_lossy()));
+    let words: Vec<_> =
+        name.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 3 || *word == "faq").collect();
+    let has_stem =
+        |word: &str, stem: &str| if stem.is_ascii() { word.starts_with(stem) } else { word.contains(stem) };
+    let helpful = words.iter().filter(|word| HELP.split(' ').any(|stem| has_stem(word, stem))).count();
+    helpful > 0 && 2 * helpful >= words.len()
+}
+
 pub(super) fn is_front_page(url: &Url) -> bool {
     url.path() == "/" && url.query().is_none()
 }

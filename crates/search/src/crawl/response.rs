@@ -3,7 +3,7 @@
 use tokio::task::spawn_blocking;
 use url::Url;
 
-use super::address::{is_front_page, names_help};
+use super::address::{is_called_help, is_front_page};
 use super::report::{Miss, Reason};
 use super::{Fetched, MAX_RESPONSE_BYTES, ROBOTS_AGENT, placeholder};
 use crate::help::html::{self, Kind, Sign};
@@ -70,10 +70,11 @@ impl WebPage {
 
     /// A front page is never ruled out, because a small shop has its help there among the products.
     pub fn check_kind(&self, url: &Url) -> Result<(), Miss> {
+        let slug = url.path().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
         let kind = match self.sign {
             _ if is_front_page(url) => return Ok(()),
             Some(Sign::Declared(kind)) => kind,
-            Some(Sign::Apparent(kind)) if !names_help(&self.page.title) => kind,
+            Some(Sign::Apparent(kind)) if !is_called_help(&self.page.title) && !is_called_help(slug) => kind,
             _ => return Ok(()),
         };
         Err(not_help(match kind {

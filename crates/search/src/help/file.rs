@@ -45,9 +45,14 @@ fn decode(bytes: &[u8], is_html: bool) -> Result<String, String> {
         return Err(format!("is larger than {} MB. Split it into several pages.", MAX_FILE_BYTES >> 20));
     }
     let declared = if is_html { html::declared_encoding(bytes) } else { None };
-    let encoding::Decoded { text, malformed_in } = encoding::decode(bytes, declared);
+    let encoding::Decoded { text, malformed_in, is_doubtful } = encoding::decode(bytes, declared);
     if text.contains('\0') {
         return Err("is not a text file. Add plain text (.txt) or Markdown (.md), saved as UTF-8.".into());
+    }
+    if is_doubtful {
+        return Err(
+            "is in an encoding that cannot be told for sure. Save it again with the encoding UTF-8.".into()
+        );
     }
     let text = tidy(&text);
     if let Some(encoding) = malformed_in {

@@ -23,6 +23,8 @@ fn a_file_in_an_older_encoding_is_read() {
         (encoding_rs::WINDOWS_1252, "Expédié sous deux jours, pour 5 €."),
         (encoding_rs::WINDOWS_1252, "Delivery is £5, or £9 for the next day."),
         (encoding_rs::WINDOWS_1252, "We don’t charge – ever."),
+        (encoding_rs::WINDOWS_1252, "Under 5½ in: £5"),
+        (encoding_rs::WINDOWS_1251, "Вернуть товар можно в течение 14 дней после доставки."),
         (encoding_rs::SHIFT_JIS, "返品は商品の到着から八日以内です。"),
         (encoding_rs::GBK, "商品签收后七天内可以退货。"),
         (encoding_rs::BIG5, "商品簽收後七天內可以退貨。"),
@@ -84,6 +86,11 @@ fn a_refusal_names_the_file_and_the_cause() {
         (b"{\\rtf1", "RTF"),
         (b"\x89PNG\r\n\x1a\n\0\0", "not a text file"),
         (b"\xc3\xa9t\xc3\xa9\r\ncaf\xe9", "not valid UTF-8 (see line 2)"),
+        (&encoding_rs::WINDOWS_1251.encode("Возврат 14 дней").0, "cannot be told for sure"),
+        (
+            &encoding_rs::WINDOWS_1250.encode("Zwrot w ciągu 14 dni, wysyłka gratis.").0,
+            "cannot be told for sure",
+        ),
         (b"---\ntitle: x\n---\n \n", "no text"),
         (&vec![b'a'; MAX_FILE_BYTES + 1], "larger than 1 MB"),
     ] {

@@ -141,8 +141,9 @@ fn heads_a_fold(node: &NodeRef) -> bool {
     let is_button = node.has_name("button");
     let is_marked = node.has_attr("aria-expanded") || node.has_attr("aria-controls");
     let is_followed_by_text = node.next_element_sibling().is_some_and(|next| !is_control(&next));
-    let is_in_heading =
-        node.parent().is_some_and(|parent| is_heading(&parent) && parent.text().trim() == node.text().trim());
+    let is_in_heading = node.parent().is_some_and(|parent| {
+        is_heading(&parent) && short_text(&parent, MAX_TITLE_CHARS).as_ref() == Some(&label)
+    });
     let is_in_fold = [Some(*node), node.parent()].iter().flatten().any(|part| is_named(part, FOLD_WORDS));
     (is_button && (is_marked || is_in_heading))
         || ((is_button || is_followed_by_text) && is_question(&label))

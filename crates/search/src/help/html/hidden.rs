@@ -13,19 +13,24 @@ const HIDING_CLASSES: [&str; 7] =
 const SCREEN_READER_CLASSES: [&str; 5] =
     ["sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "a-offscreen"];
 
+/// Each selector is tried on each element, so a vast page has only its first rules applied.
+const MAX_SELECTOR_TRIES: usize = 500_000;
+
 pub(super) fn remove(document: &Document) {
     let mut sheet = Sheet::default();
     for css in document.select("style:not([media=print], noscript *)").nodes() {
         sheet.add(&css.text());
     }
-    let selections = sheet.hiding().filter_map(|selector| document.try_select(selector));
+    let elements = document.select("body *");
+    let names = document.select("[class], [id]").nodes().iter().flat_map(selector_names).collect();
+    let selectors = sheet.hiding(&names).take(MAX_SELECTOR_TRIES / (elements.length() + 1));
+    let selections = selectors.filter_map(|selector| document.try_select(selector));
     let mut hidden: HashSet<NodeId> = HashSet::new();
     for selection in selections {
         let not_shown_inline =
             selection.nodes().iter().filter(|node| !style::shows(&node.attr_or("style", "")));
         hidden.extend(not_shown_inline.map(|node| node.id));
     }
-    let elements = document.select("body *");
     hidden.extend(elements.nodes().iter().filter(|node| hides_itself(node, &sheet)).map(|node| node.id));
 
     // Some pages hide all their content until a script has run.
@@ -48,6 +53,15 @@ pub(super) fn remove(document: &Document) {
             node.remove_from_parent();
         }
     }
+}
+
+fn selector_names(node: &NodeRef) -> Vec<String> {
+    let classes = node.attr_or("class", "");
+    classes
+        .split_whitespace()
+        .map(|class| format!(".{class}"))
+        .chain(node.id_attr().map(|id| format!("#{id}")))
+        .collect()
 }
 
 fn hides_itself(node: &NodeRef, sheet: &Sheet) -> bool {

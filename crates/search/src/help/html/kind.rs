@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use dom_query::{Document, Selection};
+use dom_query::{Document, NodeRef, Selection};
 
 use super::clutter::REVIEWS;
 use super::element::{names_money, short_text};
@@ -16,6 +16,7 @@ const BUY_LABELS: &str = "add to cart|add to basket|add to bag|in den warenkorb|
 /// So many tiles or reviews make a list of them.
 const SEVERAL: usize = 3;
 const MAX_TILE_CHARS: usize = 160;
+const MAX_TILE_DEPTH: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -66,7 +67,7 @@ fn apparent(document: &Document, data: &LinkedData) -> Option<Kind> {
     let buys = own(BUY_CONTROLS).length().max(labelled.count());
     let is_described = |types| data.of_type(types).next().is_some();
     if buys >= SEVERAL
-        || tiles(&own("a[href]")) >= SEVERAL
+        || tiles(&own("a[href]")).len() >= SEVERAL
         || is_described(&["CollectionPage", "OfferCatalog"])
     {
         Some(Kind::Category)
@@ -82,14 +83,29 @@ fn apparent(document: &Document, data: &LinkedData) -> Option<Kind> {
     }
 }
 
-/// Counts the links that stand in a small box with a price, as products do in a category.
-fn tiles(links: &Selection) -> usize {
+/// Removes a front page's products, and those that a help page advertises. Their prices go out of date.
+pub(super) fn remove_tiles(document: &Document, is_front_page: bool) {
+    let links = if is_front_page { "[href*='/product'], [href]:has(img)" } else { "[href*='/product']" };
+    let tiles = tiles(&document.select(links));
+    if tiles.len() >= SEVERAL {
+        for tile in tiles {
+            // An emptied list item would leave its bullet.
+            let item = tile
+                .parent()
+                .filter(|parent| parent.has_name("li") && short_text(parent, MAX_TILE_CHARS).is_some());
+            item.unwrap_or(tile).remove_from_parent();
+        }
+    }
+}
+
+/// The small boxes that hold one of `links` and a price, as products do in a category.
+fn tiles<'a>(links: &Selection<'a>) -> Vec<NodeRef<'a>> {
     let boxes = links.nodes().iter().filter_map(|link| {
-        let mut around = [*link].into_iter().chain(link.ancestors_it(Some(2)));
-        around.find(|tile| {
-            short_text(tile, MAX_TILE_CHARS).is_some_and(|text| names_money(&text))
-                && !["p", "td", "tr"].iter().any(|name| tile.has_name(name))
-        })
+        let around = [*link].into_iter().chain(link.ancestors_it(Some(MAX_TILE_DEPTH)));
+        let mut outside_prose =
+            around.take_while(|tile| !["p", "td", "body"].iter().any(|name| tile.has_name(name)));
+        outside_prose.find(|tile| short_text(tile, MAX_TILE_CHARS).is_some_and(|text| names_money(&text)))
     });
-    boxes.map(|tile| tile.id).collect::<HashSet<_>>().len()
+    let mut seen = HashSet::new();
+    boxes.filter(|tile| seen.insert(tile.id)).collect()
 }

@@ -46,6 +46,7 @@ pub(crate) fn read(html: &str, url: Option<&Url>) -> Result<HtmlPage, String> {
     let sign = kind::sign(&document, &data);
     let links = resolve_links(&document, base);
 
+    kind::remove_tiles(&document, url.is_some_and(|url| url.path() == "/"));
     let content = visible_content(&document);
     let titles = [content.select_single("h1"), document.select_single("title")];
     let title = titles.iter().map(|title| title_line(&title.text())).find(|title| !title.is_empty());

@@ -4,8 +4,7 @@ use std::collections::HashSet;
 
 use cssparser::{ParseError, Parser, Token};
 
-/// Each selector is tried on the whole page.
-const MAX_SELECTORS: usize = 200;
+const COMBINATORS: [char; 6] = [' ', '\n', '\t', '>', '+', '~'];
 
 /// Each property and its value, in lower case and without `!important`.
 fn declarations(style: &str) -> impl Iterator<Item = (String, String)> {
@@ -51,13 +50,15 @@ impl Sheet {
         self.add_rules(&mut Parser::new(css), false);
     }
 
-    /// The selectors that hide something which no other rule shows.
-    pub fn hiding(&self) -> impl Iterator<Item = &str> {
-        let is_for_good = |selector: &&str| {
+    /// The selectors that hide something which no other rule shows. A theme has rules for all its pages,
+    /// so those that need a class or an id which is not `on_page` are left out.
+    pub fn hiding(&self, on_page: &HashSet<String>) -> impl Iterator<Item = &str> {
+        self.hiding.iter().map(String::as_str).filter(|selector| {
             // A rule with a state, such as `:not(.open)`, hides only in that state.
-            !selector.contains([':', '[']) && !subject_names(selector).any(|name| self.shown.contains(name))
-        };
-        self.hiding.iter().map(String::as_str).filter(is_for_good).take(MAX_SELECTORS)
+            !selector.contains([':', '['])
+                && selector.split(COMBINATORS).flat_map(subject_names).all(|name| on_page.contains(name))
+                && !subject_names(selector).any(|name| self.shown.contains(name))
+        })
     }
 
     pub fn may_show_class(&self, class: &str) -> bool {
@@ -108,7 +109,7 @@ impl Sheet {
 
 /// The classes and ids of the element that a selector styles: `.b` and `.c` in `.a > p.b.c`.
 fn subject_names(selector: &str) -> impl Iterator<Item = &str> {
-    let subject = selector.rsplit([' ', '\n', '\t', '>', '+', '~']).next().unwrap_or_default();
+    let subject = selector.rsplit(COMBINATORS).next().unwrap_or_default();
     subject.match_indices(['.', '#']).map(move |(start, _)| {
         let length = subject[start + 1..].find(['.', '#', ':', '[', ')']);
         &subject[start..length.map_or(subject.len(), |length| start + 1 + length)]

@@ -88,7 +88,11 @@ async fn product_category_and_review_pages_are_not_help() {
             json(r#"[{"@type":"Product","name":"Shipping box"}]"#) + "<h1>Shipping Box</h1><p>Strong.",
             Some(Reason::Product),
         ),
-        ("/c", "<h1>Kettle</h1><p>Boils.<button>Add to basket</button>".into(), Some(Reason::Product)),
+        (
+            "/c",
+            "<h1>Plus size friendship ring</h1><p>Gold.<button>Add to basket</button>".into(),
+            Some(Reason::Product),
+        ),
         ("/collections/mugs", "<h1>Mugs</h1><p>All.".into(), Some(Reason::Category)),
         ("/d", format!("<h1>Mugs</h1><ul>{tiles}</ul>"), Some(Reason::Category)),
         ("/pages/reviews", "<h1>Reviews</h1><p>Good.".into(), Some(Reason::Reviews)),
@@ -112,6 +116,18 @@ async fn product_category_and_review_pages_are_not_help() {
     assert_eq!(kept.len(), 3);
     assert!(kept.iter().all(|page| !page.markdown.contains("Mug")));
     assert!(!site.was_asked("/products/") && !site.was_asked("/collections/"));
+}
+
+#[tokio::test]
+async fn a_front_page_keeps_its_help_and_loses_its_products() {
+    let tile =
+        |n| format!("<div><a href=/mug-{n}><img src=a.png></a><h3>Mug {n}</h3><span>${n}</span></div>");
+    let mut site = Site::default();
+    site.put(
+        "/",
+        format!("<h1>Shop</h1>{}<ul><li><a href=/products/tin>Tin $9</a></ul><p>Postage is <a href=/rates>$4</a>.", [1, 2, 3].map(tile).concat()),
+    );
+    assert_eq!(site.crawl().await.unwrap()[0].markdown, format!("# Shop\n\nPostage is [$4]({SHOP}/rates)."));
 }
 
 #[tokio::test]
