@@ -5,7 +5,7 @@ use serde_json::Value;
 use webnav_protocol::Field;
 
 use crate::{
-    ToolResult, link,
+    Price, ToolResult, link,
     loose::{self, entries, member, scalar, text},
     money,
 };
@@ -13,7 +13,7 @@ use crate::{
 pub(crate) const SKU: &[&str] = &["sku", "product_id", "id"];
 pub(crate) const NAME: &[&str] = &["name", "title", "product_name"];
 pub(crate) const PRICE: &[&str] = &["price", "unit_price"];
-pub(crate) const IMAGE: &[&str] = &["image", "images", "image_url", "thumbnail"];
+pub(crate) const IMAGE: &[&str] = &["image", "images", "image_url", "thumbnail", "media"];
 pub(crate) const URL: &[&str] = &["url", "link", "product_url"];
 const USUAL_PRICE: &[&str] = &["regular_price", "compare_at_price", "list_price", "original_price"];
 const STOCK: &[&str] =
@@ -46,8 +46,11 @@ pub struct Listing {
 
 /// The product list in a successful result's `data`, else in its `display`.
 pub fn listings(result: &ToolResult) -> Option<Vec<Listing>> {
-    let displayed = || find(result.display.as_ref()?, &["products"], "", 0);
-    result.ok.then(|| find(&result.data, LISTS, "", 2).or_else(displayed))?
+    if !result.ok {
+        return None;
+    }
+    let listed = |holder, names, wrappers| find(&money::in_major_units(holder, ""), names, "", wrappers);
+    listed(&result.data, LISTS, 2).or_else(|| listed(result.display.as_ref()?, &["products"], 0))
 }
 
 fn find(holder: &Value, names: &[&str], currency: &str, wrappers: usize) -> Option<Vec<Listing>> {
@@ -79,6 +82,11 @@ fn keyed_by_sku(products: &Value, currency: &str) -> Option<Vec<Listing>> {
 }
 
 impl Listing {
+    /// The price, where it can be multiplied on a site with this currency.
+    pub fn price_on_site(&self, site_currency: &str) -> Option<Decimal> {
+        money::certain_on_site(self.price?, &self.price_text, &self.currency, site_currency)
+    }
+
     /// Reads one product, which needs a name or a SKU. `currency` is the one stated for the whole list.
     pub(crate) fn read(product: &Value, currency: &str) -> Option<Listing> {
         let (sku, name) = (text(product, SKU), text(product, NAME));
@@ -87,10 +95,10 @@ impl Listing {
         }
         let own = loose::currency(product);
         let currency = own.as_deref().unwrap_or(currency);
-        let written = member(product, PRICE);
-        let price = written.and_then(|price| money::parse_in(price, currency));
-        let amount = written.map(|price| member(price, &["amount", "value"]).unwrap_or(price));
-        let usual_price = member(product, USUAL_PRICE).and_then(|usual| money::parse_in(usual, currency));
+        // WooCommerce keeps a product's prices in an object of their own.
+        let prices = member(product, &["prices"]).filter(|prices| prices.is_object()).unwrap_or(product);
+        let (price, price_text) = price(prices, currency);
+        let usual_price = member(prices, USUAL_PRICE).and_then(|usual| money::parse_in(usual, currency));
         let is_reduced =
             price.as_ref().zip(usual_price).is_some_and(|(now, usual)| now.amount < usual.amount);
         Some(Listing {
@@ -99,16 +107,35 @@ impl Listing {
             is_in_stock: is_in_stock(product),
             name: if name.is_empty() { sku.clone() } else { name },
             sku,
-            desc: text(product, &["desc", "description"]),
+            desc: member(product, &["desc", "description"]).map(description).unwrap_or_default(),
             category: member(product, &["category", "categories"]).map(category).unwrap_or_default(),
             image: member(product, IMAGE).and_then(image).unwrap_or_default(),
             url: member(product, URL).and_then(|url| link::checked(url.as_str()?)).unwrap_or_default(),
             specs: SPECS.iter().filter_map(|name| member(product, &[name])).flat_map(specs).collect(),
             price: price.as_ref().map(|price| price.amount),
-            price_text: amount.and_then(scalar).unwrap_or_default(),
+            price_text,
             currency: price.map_or_else(|| money::code(currency), |price| price.currency).unwrap_or_default(),
         })
     }
+}
+
+/// The price, and the price as written. A range of prices is only text, since it cannot be multiplied.
+fn price(prices: &Value, currency: &str) -> (Option<Price>, String) {
+    let range = member(prices, &["price_range"]).unwrap_or(&Value::Null);
+    let ends = [["min", "min_amount"], ["max", "max_amount"]].map(|names| member(range, &names));
+    if let [Some(low), Some(high)] = ends.map(|end| money::parse_in(end?, currency))
+        && low.amount != high.amount
+    {
+        let text = format!("{}–{} {}", low.amount, high.amount, low.currency.unwrap_or_default());
+        return (None, text.trim_end().to_owned());
+    }
+    let Some(written) = member(prices, PRICE).or(ends[0]) else { return (None, String::new()) };
+    let amount = member(written, &["amount", "value"]).unwrap_or(written);
+    (money::parse_in(written, currency), scalar(amount).unwrap_or_default())
+}
+
+fn description(description: &Value) -> String {
+    scalar(description).unwrap_or_else(|| text(description, &["plain"]))
 }
 
 fn is_in_stock(product: &Value) -> Option<bool> {

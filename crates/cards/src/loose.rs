@@ -33,7 +33,7 @@ pub(crate) fn scalar(value: &Value) -> Option<String> {
     }
 }
 
-/// The first of these members that is a scalar, else nothing.
+/// The text of the first of these members that is a scalar. It is empty if there is none.
 pub(crate) fn text(object: &Value, names: &[&str]) -> String {
     names.iter().find_map(|name| scalar(member(object, &[name])?)).unwrap_or_default()
 }
@@ -53,8 +53,23 @@ pub(crate) fn entries(value: &Value) -> &[Value] {
     }
 }
 
+/// Whether this is an object such as `{amount, currency}` and nothing more.
+pub(crate) fn is_money(value: &Value) -> bool {
+    let Some(members) = value.as_object() else { return false };
+    let has = |names| members.keys().any(|key| is_any(key, names));
+    members.len() == 2 && has(&["amount", "value"]) && has(CURRENCY)
+}
+
+/// Looks inside a wrapper such as `{"order": {…}}`.
+pub(crate) fn unwrapped(data: &Value) -> &Value {
+    match data.as_object().map(|members| (members.len(), members.values().next())) {
+        Some((1, Some(inner @ Value::Object(_)))) if !is_money(inner) => inner,
+        _ => data,
+    }
+}
+
 /// The object or list that a text holds as JSON.
 pub(crate) fn embedded(text: &str) -> Option<Value> {
     let text = text.trim_start_matches('\u{feff}').trim();
-    text.starts_with(['{', '[']).then(|| serde_json::from_str(text).ok())?
+    text.starts_with(['{', '[']).then(|| webnav_json::parse(text.as_bytes()).ok())?
 }

@@ -14,7 +14,7 @@ const MAX_BACKSLASHES: usize = 16;
 const MAX_OVERLAP: usize = 64;
 
 /// Removes each secret from strings, keys and numbers: as written, JSON-escaped or percent-encoded.
-/// Of `Bearer x`, the bare `x` goes too.
+/// For a secret such as `Bearer x`, the bare `x` is removed too.
 pub fn redact(value: &mut Value, secrets: &[&str]) {
     let whole = secrets.iter().map(|secret| secret.trim());
     let bare = whole.clone().filter_map(|secret| Some(secret.split_once(' ')?.1.trim()));
@@ -98,7 +98,7 @@ fn after_secret<'t>(text: &'t str, secret: &str) -> Result<&'t str, &'t str> {
         after_percent(rest, letter)
             .or_else(|| after_backslash(rest, letter))
             .or_else(|| rest.strip_prefix(letter))
-            .or_else(|| rest.strip_prefix('+').filter(|_| letter == ' '))
+            .or_else(|| if letter == ' ' { rest.strip_prefix('+') } else { None })
             .ok_or(rest)
     };
     text.strip_prefix(secret).map_or_else(|| secret.chars().try_fold(text, spelled), Ok)
@@ -121,11 +121,13 @@ fn after_backslash(text: &str, letter: char) -> Option<&str> {
     coded.or_else(|| match letter {
         '\\' => Some(after_own_backslashes(text)),
         '\t' => after_backslashes(text)?.strip_prefix('t'),
-        _ => after_backslashes(text)?.strip_prefix(letter).filter(|_| !letter.is_alphanumeric()),
+        _ if letter.is_alphanumeric() => None,
+        _ => after_backslashes(text)?.strip_prefix(letter),
     })
 }
 
-/// Any run stands for the secret's own backslashes, but for one that starts the next character's code.
+/// Skips a run of backslashes of any length, since each level of escaping doubles the secret's own.
+/// The last one stays if it starts a `\u` escape, which belongs to the next character.
 fn after_own_backslashes(text: &str) -> &str {
     let Some(rest) = after_backslashes(text) else { return text };
     let code = rest.strip_prefix('u').and_then(|rest| rest.get(..4));

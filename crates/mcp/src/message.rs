@@ -73,7 +73,13 @@ fn parse(bytes: &[u8]) -> Result<Value, Cause> {
         Some(b'<') => return Err(Cause::Html),
         Some(_) => measure(bytes)?,
     }
-    serde_json::from_slice(bytes).map_err(|error| Cause::Unreadable(format!("it is not JSON ({error})")))
+    let value: Value = serde_json::from_slice(bytes)
+        .map_err(|error| Cause::Unreadable(format!("it is not JSON ({error})")))?;
+    // A long number in a tool's schema is a bound, which must stay a number.
+    if value["result"]["tools"].is_array() {
+        return Ok(value);
+    }
+    Ok(webnav_json::with_long_numbers_as_strings(bytes).unwrap_or(value))
 }
 
 /// Applies the limits on shape before anything is allocated.

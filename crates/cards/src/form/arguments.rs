@@ -46,7 +46,7 @@ fn placed(errors: Vec<Pair>, unread: bool, schema: &Value, values: &[Pair], stri
         let inside = format!("{name}/");
         let control = controls.iter().find(|input| input.name == name || input.name.starts_with(&inside));
         let name = control.map(|input| input.name.clone()).unwrap_or_default();
-        // What could not be read was left out, which the schema may object to as a whole.
+        // An unreadable value was left out of the arguments. The schema's complaint about that adds nothing.
         let is_echo = unread && name.is_empty() && !placed.is_empty();
         if !is_echo && placed.iter().all(|error| error.name != name) {
             placed.push(Pair { name, value });
@@ -59,7 +59,7 @@ struct Reader<'r> {
     values: Values<'r>,
     strings: Strings<'r>,
     rows: usize,
-    /// The input name for each place in the arguments. They differ after an empty row.
+    /// The input's name for each place in the arguments. The two differ once an empty row is left out.
     names: HashMap<String, String>,
     errors: Vec<Pair>,
 }
@@ -93,7 +93,8 @@ impl Reader<'_> {
         self.names.insert(place.to_owned(), name.to_owned());
         let is_group = matches!(node.shape, Shape::Object(_) | Shape::List { .. });
         let text = self.text(name).unwrap_or_default().to_owned();
-        if if is_group { !self.touched(node, name) } else { text.is_empty() } {
+        let is_empty = if is_group { !self.touched(node, name) } else { text.is_empty() };
+        if is_empty {
             match &node.shape {
                 _ if !required => return None,
                 Shape::Constant(value) => return Some(value.clone()),
@@ -175,12 +176,15 @@ impl Reader<'_> {
             Err(Unreadable::Ambiguous) => return Err("cards.form.ambiguous"),
             Err(Unreadable::NotANumber) => return Err("cards.form.number"),
         };
-        match amount.is_integer() {
-            true => amount.to_i64().map(Value::from).ok_or("cards.form.digits"),
-            false if whole => Err("cards.form.whole"),
+        if amount.is_integer() {
+            amount.to_i64().map(Value::from).ok_or("cards.form.digits")
+        } else if whole {
+            Err("cards.form.whole")
+        } else if amount.mantissa().unsigned_abs() >= 10_u128.pow(15) {
             // A JSON number would not carry more digits unchanged.
-            false if amount.mantissa().unsigned_abs() >= 10_u128.pow(15) => Err("cards.form.digits"),
-            false => amount.to_string().parse::<f64>().map(Value::from).map_err(|_| "cards.form.number"),
+            Err("cards.form.digits")
+        } else {
+            amount.to_string().parse::<f64>().map(Value::from).map_err(|_| "cards.form.number")
         }
     }
 

@@ -23,7 +23,7 @@ fn add(node: &Node, value: &Value, label: String, strings: Strings, fields: &mut
             let known = if let Shape::Object(known) = &node.shape { known.as_slice() } else { &[] };
             for (name, value) in members {
                 let node = known.iter().find(|member| member.name == *name).map_or(&unknown, |it| &it.node);
-                // Humanising would drop what is hidden in a name.
+                // A label would drop the name's invisible characters, which the shopper must see spelled out.
                 let own = if name.contains(is_invisible) { name.clone() } else { node.label(name, strings) };
                 add(node, value, joined(&[&label, &visible(&own)], " · "), strings, fields);
             }
@@ -63,9 +63,10 @@ fn is_invisible(letter: char) -> bool {
 fn visible(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for letter in text.chars() {
-        match is_invisible(letter) {
-            true => shown.push_str(&format!("[U+{:04X}]", u32::from(letter))),
-            false => shown.push(letter),
+        if is_invisible(letter) {
+            shown.push_str(&format!("[U+{:04X}]", u32::from(letter)));
+        } else {
+            shown.push(letter);
         }
     }
     shown

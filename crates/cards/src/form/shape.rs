@@ -5,7 +5,7 @@ use webnav_protocol::InputKind;
 
 use crate::{Strings, humanise, loose, names, words};
 
-/// Past these, a value is entered as JSON.
+/// A value whose schema passes one of these limits is entered as JSON.
 const MAX_DEPTH: usize = 6;
 const MAX_STEPS: usize = 2000;
 const MAX_REFERENCES: usize = 16;
@@ -84,7 +84,7 @@ pub(super) fn written(value: &Value) -> String {
 #[derive(Default)]
 struct Layers<'s> {
     layers: Vec<&'s Map<String, Value>>,
-    /// Those of `anyOf` or `oneOf`, when more than one is not null.
+    /// The branches of `anyOf` or `oneOf`, when more than one of them is not null.
     variants: Vec<&'s Value>,
     nullable: bool,
     unreadable: bool,
@@ -217,7 +217,7 @@ impl<'s> Reader<'s> {
         members.filter(|(name, schema)| **schema != false && seen.insert(*name)).map(member).collect()
     }
 
-    /// One control that can give a value of any variant, or at least of one.
+    /// Picks one control for all the variants. If none fits them all, it picks one that fits some.
     fn union(&mut self, layers: &Layers<'s>, name: &str, depth: usize) -> Shape {
         let (mut choices, mut others) = (Vec::new(), Vec::new());
         for variant in &layers.variants {

@@ -6,7 +6,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Tag};
 
 use super::render::parser;
 
-/// Stands for the settled start of a paragraph.
+/// This text takes the place of a paragraph's finished start when the rest is parsed.
 pub(super) const PARAGRAPH_LEAD: &str = "x";
 
 /// Text before `at` renders the same whatever is appended, and text after it renders the same behind `lead`.
@@ -50,7 +50,7 @@ enum Block {
     List {
         start: usize,
     },
-    /// With the lines that open it.
+    /// The range includes the lines that open the block.
     Table(Range<usize>),
     Code(Range<usize>),
     Other,
@@ -117,7 +117,7 @@ fn line_start(text: &str, at: usize) -> usize {
     text[..at].rfind('\n').map_or(0, |end| end + 1)
 }
 
-/// Past the text when the line is unfinished.
+/// The position is past the end of the text when the line is unfinished.
 fn line_end(text: &str, at: usize) -> usize {
     text.get(at..).and_then(|rest| rest.find('\n')).map_or(text.len() + 1, |end| at + end + 1)
 }

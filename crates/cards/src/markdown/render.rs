@@ -130,9 +130,10 @@ impl Writer {
             Element::Strikethrough => vec![Mark::Open(Tag::Del)],
             Element::Link { link_type, dest_url, .. } | Element::Image { link_type, dest_url, .. } => {
                 let scheme = if link_type == LinkType::Email { "mailto:" } else { "" };
-                let url = link::checked(&format!("{scheme}{dest_url}").replace(PAD, ""))
-                    .filter(|_| self.links == 0);
-                url.map(Mark::Link).into_iter().collect()
+                match link::checked(&format!("{scheme}{dest_url}").replace(PAD, "")) {
+                    Some(url) if self.links == 0 => vec![Mark::Link(url)],
+                    _ => vec![],
+                }
             }
             _ => vec![],
         };

@@ -9,7 +9,7 @@ use super::{
 
 /// An open block of this size is cut. No text mark is longer either, which bounds what one change resends.
 const OPEN_BYTES: usize = 1024;
-/// The parsing that each patch and each new byte pay for, in bytes.
+/// Each patch and each new byte allow this many more bytes to be parsed, which keeps the cost linear.
 const CREDIT_PER_PATCH: usize = 2 * OPEN_BYTES;
 const CREDIT_PER_BYTE: usize = 16;
 
@@ -23,7 +23,7 @@ const CREDIT_PER_BYTE: usize = 16;
 #[derive(Default)]
 pub struct Stream {
     source: String,
-    /// What the client holds.
+    /// The marks that the client has been sent.
     sent: Vec<Mark>,
     /// How much of the source has been shown, and how much of that was parsed.
     shown: usize,
@@ -37,7 +37,7 @@ pub struct Stream {
 #[derive(Clone, Default)]
 struct Resume {
     at: usize,
-    /// How many marks come before.
+    /// How many marks come before this point.
     marks: usize,
     lead: String,
     /// How many elements are open here.

@@ -106,6 +106,13 @@ fn any_other_result_is_readable() {
 }
 
 #[test]
+fn members_with_private_names_get_no_row() {
+    let order = json!({"order_id": "S1", "_debug": {"sql": "x"}, "internal_note": "x", "costPrice": 2, "api_key": "x",
+        "customer": {"name": "Ann", "customer_ip": "x"}, "ip_rating": "IP67", "tip": "Keep dry"});
+    assert_eq!(text("query_order", order), "Order S1\nCustomer · Name: Ann\nIp rating: IP67\nTip: Keep dry");
+}
+
+#[test]
 fn failures_show_their_message_and_code_or_ask_to_sign_in() {
     let failed =
         card("create_order", json!({"ok": false, "message": "Sold out", "data": {"error_code": "GONE"}}));
@@ -123,6 +130,7 @@ fn oversized_results_are_cut_and_say_so() {
     let drawn = draw_in(Lang::En, "x", json!({"display": {"title": "茶".repeat(999), "products": products}}));
     let cut = drawn.card.unwrap();
     assert_eq!((cut.title.chars().count(), cut.products.len(), drawn.notes.len()), (301, 30, 2));
+    assert_eq!(cut.cautions, ["There is more than fits here."]);
     assert_eq!(card("list_products", json!({"products": products})).subtitle, "Showing 30 of 500");
     let generic = draw_in(Lang::En, "x", json!({"rows": products})).card.unwrap();
     assert_eq!((generic.fields.len(), generic.cautions.len()), (60, 1));
@@ -154,7 +162,7 @@ fn no_result_gives_an_unchecked_address_and_every_failure_has_a_card() {
         let part = ["label", "value", "url", "name", "image"];
         let display = json!({"buttons": any(&part, 2), "products": any(&part, 2), "options": any(&part, 2), "submit": any(&part, 1)});
         for raw in [any(&keys, 4), json!({"display": display})] {
-            let ok = webnav_cards::ToolResult::read(raw.clone()).ok;
+            let ok = crate::read(tool, raw.clone()).ok;
             let card = draw_in(Lang::En, tool, raw.clone()).card.unwrap_or_default();
             assert_eq!(ok, card.tone != Tone::Error, "{raw}");
             let products = card.products.iter().flat_map(|product| [&product.url, &product.image]);
@@ -173,6 +181,14 @@ fn only_data_that_shows_an_order_announces_one() {
     let prose = card("create_order", json!({"content": [{"type": "text", "text": "Sold out"}]}));
     assert_eq!(prose, Card { subtitle: "Sold out".into(), ..Card::default() });
     let declined = card("create_order", json!({"order_id": "S1", "status": "declined"}));
-    assert_eq!((declined.tone, &*plain_text(&declined)), (Tone::Plain, "Order S1 · Declined"));
+    assert_eq!(
+        (declined.tone, &*plain_text(&declined)),
+        (
+            Tone::Error,
+            "That didn’t work\nThe shop could not complete the request.\nOrder number: S1\nStatus: Declined"
+        )
+    );
+    let held = card("create_order", json!({"order_id": "S1", "status": "fraud_review"}));
+    assert_eq!((held.tone, &*plain_text(&held)), (Tone::Plain, "Order S1 · Fraud review"));
     assert_eq!(card("create_order", json!({"order_id": "S1"})).tone, Tone::Success);
 }

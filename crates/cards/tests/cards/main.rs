@@ -3,12 +3,15 @@ mod forms;
 mod links;
 mod markdown;
 mod money;
+mod numbers;
+mod orders;
+mod outcomes;
 mod results;
 mod strings;
 
 use fastrand::Rng;
 use serde_json::Value;
-use webnav_cards::{Drawn, Lang, Replacements, Shop, Strings, ToolResult};
+use webnav_cards::{CardContext, Drawn, Lang, Replacements, Strings, ToolResult, write};
 use webnav_protocol::{Button, Field};
 
 fn strings(lang: Lang) -> Strings<'static> {
@@ -16,10 +19,18 @@ fn strings(lang: Lang) -> Strings<'static> {
     Strings::new(lang, &NONE)
 }
 
+fn read(tool: &str, raw: Value) -> ToolResult {
+    if tool.starts_with("create_") {
+        write::read_answer(tool, &Value::Null, raw).1
+    } else {
+        ToolResult::read(raw)
+    }
+}
+
 fn draw_in(lang: Lang, tool: &str, raw: Value) -> Drawn {
     let order_button = |sku: &str| Some(Button { action: format!("add {sku}"), ..Button::default() });
-    Shop { strings: strings(lang), currency: "USD", login_url: "/login", order_button: &order_button }
-        .card(tool, &ToolResult::read(raw))
+    CardContext { strings: strings(lang), currency: "USD", login_url: "/login", order_button: &order_button }
+        .card(tool, &read(tool, raw))
 }
 
 fn rows(fields: &[Field]) -> Vec<(&str, &str)> {

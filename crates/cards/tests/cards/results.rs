@@ -1,7 +1,7 @@
 use fastrand::Rng;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
-use webnav_cards::{ToolResult, listings, redact};
+use webnav_cards::{ToolResult, Verdict, listings, redact};
 
 use crate::{any_json, jumble, rows};
 
@@ -39,7 +39,8 @@ fn an_answer_reads_the_same_wherever_it_is_put() {
         let answer =
             json!({"ok": ok, "error_code": error_code, "message": "Hi", "data": data, "display": display});
         let wanted = ToolResult {
-            is_ambiguous: false,
+            verdict: Verdict::Clear,
+            text_for_model: "".into(),
             ok,
             error_code,
             message: "Hi".into(),

@@ -8,6 +8,8 @@ pub(super) const LINES: usize = 100;
 pub(super) const PRODUCTS: usize = 30;
 pub(super) const OPTIONS: usize = 100;
 pub(super) const BUTTONS: usize = 10;
+/// A note with these words reports a list that was cut, which the shopper is told too.
+pub(super) const CUT_SHORT: &str = "only the first";
 const SPECS: usize = 12;
 const NOTES: usize = 20;
 const LABEL_CHARS: usize = 300;
@@ -16,7 +18,7 @@ const TEXT_CHARS: usize = 4000;
 /// The entries that fit, with a note about the rest.
 pub(super) fn first<'e, T>(entries: &'e [T], limit: usize, part: &str, notes: &mut Vec<String>) -> &'e [T] {
     if entries.len() > limit {
-        notes.push(format!("{part}: only the first {limit} of {} are shown", entries.len()));
+        notes.push(format!("{part}: {CUT_SHORT} {limit} of {} are shown", entries.len()));
     }
     &entries[..entries.len().min(limit)]
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use webnav_protocol::{Button, Card, Choice, Field, MAX_MESSAGE_CHARS, Product, Step, Submit};
 
-use super::{Shop, limits};
+use super::{CardContext, limits};
 use crate::{
     Listing, link, listing,
     loose::{self, entries, member},
@@ -17,7 +17,12 @@ const BAD_URL: &str = "is not a /path or an http, https, mailto or tel address";
 /// A part, or why it is dropped.
 type Part<T> = Result<T, String>;
 
-pub(super) fn draw(shop: &Shop, display: &Value, data: &Value, notes: &mut Vec<String>) -> Option<Card> {
+pub(super) fn draw(
+    context: &CardContext,
+    display: &Value,
+    data: &Value,
+    notes: &mut Vec<String>,
+) -> Option<Card> {
     let Some(members) = display.as_object() else {
         notes.push("display: dropped, because it is not an object".to_owned());
         return None;
@@ -26,12 +31,12 @@ pub(super) fn draw(shop: &Shop, display: &Value, data: &Value, notes: &mut Vec<S
     notes.extend(unknown.map(|key| format!("display: {key:?} is not a part of a card")));
     let currency = loose::currency(display).or_else(|| loose::currency(data)).unwrap_or_default();
     let submit = member(display, &["submit"]).unwrap_or(&Value::Null);
-    let mut reader = Reader { shop, display, notes };
+    let mut reader = Reader { context, display, notes };
     let mut card = Card {
         title: reader.heading("title"),
         subtitle: reader.heading("subtitle"),
         fields: reader.fields(),
-        timeline: reader.list("items", limits::STEPS, |reader, item| step(reader.shop, item)),
+        timeline: reader.list("items", limits::STEPS, |reader, item| step(reader.context, item)),
         products: reader.list("products", limits::PRODUCTS, |reader, it| reader.product(it, &currency)),
         options: reader.list("options", limits::OPTIONS, |reader, option| reader.choice(option, submit)),
         buttons: reader.list("buttons", limits::BUTTONS, |reader, button| reader.button(button)),
@@ -46,10 +51,10 @@ pub(super) fn draw(shop: &Shop, display: &Value, data: &Value, notes: &mut Vec<S
 }
 
 /// One row of a timeline.
-pub(super) fn step(shop: &Shop, item: &Value) -> Part<Step> {
-    let time = crate::moment::readable(loose::text(item, &["time", "date", "timestamp"]));
-    let title = if item.is_object() { words(shop, item, &["title"])? } else { lone(shop, item)? };
-    let detail = words(shop, item, &["desc", "description"])?;
+pub(super) fn step(context: &CardContext, item: &Value) -> Part<Step> {
+    let time = crate::timestamp::readable(loose::text(item, &["time", "date", "timestamp"]));
+    let title = if item.is_object() { words(context, item, &["title"])? } else { lone(context, item)? };
+    let detail = words(context, item, &["desc", "description"])?;
     match (title.is_empty(), detail.is_empty()) {
         (true, true) => Err("it has neither title nor desc".to_owned()),
         (true, false) => Ok(Step { title: detail, detail: String::new(), time }),
@@ -58,18 +63,18 @@ pub(super) fn step(shop: &Shop, item: &Value) -> Part<Step> {
 }
 
 /// The text of a member, which may be absent.
-fn words(shop: &Shop, object: &Value, names: &[&str]) -> Part<String> {
+fn words(context: &CardContext, object: &Value, names: &[&str]) -> Part<String> {
     let Some(value) = member(object, names) else { return Ok(String::new()) };
-    shop.wording(value).ok_or_else(|| format!("its {} is not text", names[0]))
+    context.wording(value).ok_or_else(|| format!("its {} is not text", names[0]))
 }
 
 /// The text of an entry that was written as a scalar in place of an object.
-fn lone(shop: &Shop, entry: &Value) -> Part<String> {
-    shop.wording(entry).ok_or_else(|| "it is not an object".to_owned())
+fn lone(context: &CardContext, entry: &Value) -> Part<String> {
+    context.wording(entry).ok_or_else(|| "it is not an object".to_owned())
 }
 
 struct Reader<'r> {
-    shop: &'r Shop<'r>,
+    context: &'r CardContext<'r>,
     display: &'r Value,
     notes: &'r mut Vec<String>,
 }
@@ -80,7 +85,7 @@ impl Reader<'_> {
     }
 
     fn heading(&mut self, name: &str) -> String {
-        let text = words(self.shop, self.display, &[name]).map_err(|_| "it is not text".to_owned());
+        let text = words(self.context, self.display, &[name]).map_err(|_| "it is not text".to_owned());
         self.noted(|| name.to_owned(), text).unwrap_or_default()
     }
 
@@ -95,7 +100,7 @@ impl Reader<'_> {
     }
 
     fn fields(&mut self) -> Vec<Field> {
-        let shop = self.shop;
+        let context = self.context;
         let field = |label: String, value: String| match (label.is_empty(), value.is_empty()) {
             (true, true) => Err("it has neither label nor value".to_owned()),
             (_, true) => Ok(Field { label, value: "—".to_owned() }),
@@ -104,16 +109,16 @@ impl Reader<'_> {
         match member(self.display, &["fields"]) {
             Some(Value::Object(rows)) if !rows.contains_key("label") && !rows.contains_key("value") => {
                 let row = |(label, value): (&String, &Value)| {
-                    let value = shop.wording(value).ok_or_else(|| "its value is not text".to_owned());
+                    let value = context.wording(value).ok_or_else(|| "its value is not text".to_owned());
                     self.noted(|| format!("fields[{label:?}]"), value.and_then(|it| field(label.clone(), it)))
                 };
                 rows.iter().filter_map(row).collect()
             }
             _ => self.list("fields", limits::FIELDS, |_, row| match row {
                 Value::Object(_) => {
-                    field(words(shop, row, &["label", "name"])?, words(shop, row, &["value"])?)
+                    field(words(context, row, &["label", "name"])?, words(context, row, &["value"])?)
                 }
-                _ => field(String::new(), lone(shop, row)?),
+                _ => field(String::new(), lone(context, row)?),
             }),
         }
     }
@@ -130,15 +135,15 @@ impl Reader<'_> {
                 self.notes.push(format!("products: the {} of {:?} is unusable", names[0], listing.name));
             }
         }
-        Ok(self.shop.uncut_product(&listing))
+        Ok(self.context.uncut_product(&listing))
     }
 
     fn button(&self, button: &Value) -> Part<Button> {
         let url = member(button, &["url", "href"]).ok_or("it has no url")?;
         let url = url.as_str().and_then(link::checked).ok_or_else(|| format!("its url {BAD_URL}"))?;
-        let label = words(self.shop, button, &["label", "text", "title"])?;
+        let label = words(self.context, button, &["label", "text", "title"])?;
         Ok(Button {
-            label: if label.is_empty() { self.shop.text("cards.open") } else { label },
+            label: if label.is_empty() { self.context.text("cards.open") } else { label },
             url,
             primary: !loose::text(button, &["style"]).eq_ignore_ascii_case("secondary"),
             ..Button::default()
@@ -147,8 +152,8 @@ impl Reader<'_> {
 
     fn choice(&self, option: &Value, submit: &Value) -> Part<Choice> {
         let (label, value) = match option {
-            Value::Object(_) => (words(self.shop, option, &["label"])?, loose::text(option, &["value"])),
-            _ => (lone(self.shop, option)?, loose::scalar(option).unwrap_or_default()),
+            Value::Object(_) => (words(self.context, option, &["label"])?, loose::text(option, &["value"])),
+            _ => (lone(self.context, option)?, loose::scalar(option).unwrap_or_default()),
         };
         let label = if label.is_empty() { value.clone() } else { label };
         // An empty value is a real choice in an address, as in `?colour=` for "Any".
@@ -157,7 +162,7 @@ impl Reader<'_> {
         if label.is_empty() {
             return Err("it has neither label nor value".to_owned());
         }
-        let mut choice = Choice { hint: words(self.shop, option, &["hint"])?, ..Choice::default() };
+        let mut choice = Choice { hint: words(self.context, option, &["hint"])?, ..Choice::default() };
         let template = member(submit, &["url", "prompt"]).and_then(Value::as_str).unwrap_or_default();
         // Bounded before replacing, which multiplies the sizes.
         if template.len().max(value.len()).max(label.len()) > link::MAX_BYTES {
@@ -184,7 +189,7 @@ impl Reader<'_> {
         }
         let label = loose::text(submit, &["label"]);
         Submit {
-            label: if label.is_empty() { self.shop.text("cards.submit") } else { label },
+            label: if label.is_empty() { self.context.text("cards.submit") } else { label },
             new_tab: loose::text(submit, &["target"]).eq_ignore_ascii_case("_blank"),
         }
     }

@@ -4,9 +4,9 @@ use rust_decimal::{Decimal, prelude::ToPrimitive};
 use serde_json::Value;
 use webnav_protocol::{Card, Field, Line, Step, Tone};
 
-use super::{Shop, display, generic, limits, link_button};
+use super::{CardContext, display, generic, limits, link_button};
 use crate::{
-    Listing, ToolResult, link, listing, listings,
+    Listing, ToolResult, Verdict, link, listing, listings,
     loose::{self, entries, member, text},
     money, names,
     plain::joined,
@@ -19,17 +19,23 @@ const ITEMS: &[&str] = &["items", "line_items"];
 const TRACKS: &[&str] = &["tracks", "events"];
 const PAY_URL: &[&str] = &["pay_url", "payment_url", "checkout_url"];
 
-pub(super) fn draw(shop: &Shop, tool: &str, result: &ToolResult, notes: &mut Vec<String>) -> Option<Card> {
+pub(super) fn draw(
+    context: &CardContext,
+    tool: &str,
+    result: &ToolResult,
+    notes: &mut Vec<String>,
+) -> Option<Card> {
     let tool = words(tool).join("_");
-    let data = unwrapped(&result.data);
-    let mut draft = Draft { shop, data, used: Vec::new(), card: Card::default(), notes };
+    let data = money::in_major_units(&result.data, context.currency);
+    let data = loose::unwrapped(&data);
+    let is_done = result.verdict == Verdict::Clear;
+    let mut draft = Draft { context, data, used: Vec::new(), card: Card::default(), notes };
     let has = |names| member(data, names).is_some();
     match tool.as_str() {
         "query_order" if data.is_object() => draft.order("cards.order.title"),
         "query_logistics" if data.is_object() => draft.parcel(),
-        // Text alone may well say "Sold out", so only data earns a card that announces success.
-        "create_order" if has(ORDER_ID) || has(PAY_URL) => draft.new_order(),
-        "create_refund" if has(&["refund_id", "status"]) => draft.refund(),
+        "create_order" if has(ORDER_ID) || has(PAY_URL) => draft.new_order(is_done),
+        "create_refund" if is_done && has(&["refund_id", "status"]) => draft.refund(),
         _ => draft.catalogue(result, tool == "list_products"),
     }
     let Draft { mut card, used, .. } = draft;
@@ -38,23 +44,16 @@ pub(super) fn draw(shop: &Shop, tool: &str, result: &ToolResult, notes: &mut Vec
         card.subtitle = joined(&[&result.message, text], "\n");
     }
     if card.products.is_empty() {
-        generic::add(shop, data, &used, &mut card, notes);
+        generic::add(context, data, &used, &mut card, notes);
     }
     if card == Card::default() && !result.data.is_null() {
-        card.subtitle = shop.text("cards.nothing");
+        card.subtitle = context.text("cards.nothing");
     }
     (card != Card::default()).then_some(card)
 }
 
-/// Looks inside a wrapper such as `{"order": {…}}`.
-fn unwrapped(data: &Value) -> &Value {
-    let lone =
-        data.as_object().filter(|members| members.len() == 1).and_then(|members| members.values().next());
-    lone.filter(|inner| inner.is_object()).unwrap_or(data)
-}
-
 struct Draft<'d> {
-    shop: &'d Shop<'d>,
+    context: &'d CardContext<'d>,
     data: &'d Value,
     /// The members that the card already shows. The others become fields.
     used: Vec<&'static str>,
@@ -70,7 +69,7 @@ impl<'d> Draft<'d> {
     }
 
     fn head(&mut self, title: &str, ids: &[&'static str]) {
-        let strings = self.shop.strings;
+        let strings = self.context.strings;
         let id = self.take(ids, loose::scalar).unwrap_or_default();
         self.card.title =
             strings.fill(title, &[("id", &id)]).split_whitespace().collect::<Vec<_>>().join(" ");
@@ -80,40 +79,37 @@ impl<'d> Draft<'d> {
 
     fn order(&mut self, title: &str) {
         self.head(title, ORDER_ID);
-        let (shop, currency) = (self.shop, loose::currency(self.data).unwrap_or_default());
+        let (context, currency) = (self.context, loose::currency(self.data).unwrap_or_default());
         let items = member(self.data, ITEMS).map(entries).unwrap_or_default();
         let items = limits::first(items, limits::LINES, "items", self.notes);
-        let lines = self.take(ITEMS, |_| items.iter().map(|item| line(shop, item, &currency)).collect());
+        let lines = self.take(ITEMS, |_| items.iter().map(|item| line(context, item, &currency)).collect());
         self.card.lines = lines.unwrap_or_default();
-        if let Some(value) = self.take(AMOUNT, |amount| shop.price(amount, &currency)) {
-            self.card.total = Some(Field { label: shop.text("cards.label.total"), value });
+        if let Some(value) = self.take(AMOUNT, |amount| context.price(amount, &currency)) {
+            self.card.total = Some(Field { label: context.text("cards.label.total"), value });
             self.used.extend(loose::CURRENCY);
         }
         if let Some(url) = self.take(PAY_URL, |url| url.as_str().map(link::checked)) {
             match url {
-                Some(url) => self.card.buttons.push(link_button(shop.text("cards.order.pay"), url)),
+                Some(url) => self.card.buttons.push(link_button(context.text("cards.order.pay"), url)),
                 None => self.notes.push("pay_url: dropped, because it is not a usable address".to_owned()),
             }
         }
     }
 
-    fn new_order(&mut self) {
-        self.card.tone = self.write_tone();
-        self.order(if self.card.tone == Tone::Success { "cards.order.placed" } else { "cards.order.title" });
-    }
-
-    fn write_tone(&self) -> Tone {
-        let refusals = ["failed", "rejected", "declined", "denied", "cancelled", "canceled"];
-        if loose::is_any(&text(self.data, &["status"]), &refusals) { Tone::Plain } else { Tone::Success }
+    fn new_order(&mut self, is_done: bool) {
+        if is_done {
+            self.card.tone = Tone::Success;
+        }
+        self.order(if is_done { "cards.order.placed" } else { "cards.order.title" });
     }
 
     fn parcel(&mut self) {
         self.head("cards.parcel.title", ORDER_ID);
-        let shop = self.shop;
+        let context = self.context;
         let tracks = member(self.data, TRACKS).map(entries).unwrap_or_default();
         let tracks = limits::first(tracks, limits::STEPS, "tracks", self.notes);
         let step = |track: &Value| {
-            let step = display::step(shop, track).ok()?;
+            let step = display::step(context, track).ok()?;
             Some(Step { detail: joined(&[&step.detail, &text(track, &["location"])], " · "), ..step })
         };
         self.card.timeline = self.take(TRACKS, |_| tracks.iter().map(step).collect()).unwrap_or_default();
@@ -121,7 +117,7 @@ impl<'d> Draft<'d> {
 
     fn refund(&mut self) {
         self.head("cards.refund.title", &[]);
-        self.card.tone = self.write_tone();
+        self.card.tone = Tone::Success;
     }
 
     /// A carousel, for the catalogue and for any other tool that plainly lists products.
@@ -133,31 +129,40 @@ impl<'d> Draft<'d> {
             || data.as_array().and_then(|entries| entries.first()).is_some_and(is_product);
         let Some(listings) = (is_catalogue || is_list).then(|| listings(result)).flatten() else { return };
         let shown = &listings[..listings.len().min(limits::PRODUCTS)];
-        self.card.products = shown.iter().map(|listing| self.shop.product(listing)).collect();
+        self.card.products = shown.iter().map(|listing| self.context.product(listing)).collect();
         if listings.is_empty() {
-            self.card.subtitle = self.shop.text("cards.products.none");
+            self.card.subtitle = self.context.text("cards.products.none");
         } else if shown.len() < listings.len() {
             let counts = [("shown", &*shown.len().to_string()), ("total", &*listings.len().to_string())];
-            self.card.subtitle = self.shop.strings.fill("cards.products.some", &counts);
+            self.card.subtitle = self.context.strings.fill("cards.products.some", &counts);
         }
     }
 }
 
-fn line(shop: &Shop, item: &Value, currency: &str) -> Option<Line> {
+fn may_be_a_count(name: &str, value: &Value) -> bool {
+    let is_whole = value.is_u64() || value.as_str().is_some_and(|text| text.parse::<u32>().is_ok());
+    is_whole
+        && ![listing::SKU, listing::PRICE, &["subtotal", "total"]].iter().any(|it| loose::is_any(name, it))
+}
+
+fn line(context: &CardContext, item: &Value, currency: &str) -> Option<Line> {
     if let Some(name) = loose::scalar(item) {
-        return Some(Line { name, quantity: 1, ..Line::default() });
+        return Some(Line { name, ..Line::default() });
     }
     let listing = Listing::read(item, currency)?;
     let quantity = match member(item, &["qty", "quantity"]) {
         // Half a kilo has no place in a line, so such an order is shown as fields.
         Some(count) => Some(money::parse(count)?.amount).filter(Decimal::is_integer)?.to_u32()?,
-        None => 1,
+        // The line would hide a count that goes by another name, so this order is shown as fields too.
+        None if item.as_object()?.iter().any(|(name, value)| may_be_a_count(name, value)) => return None,
+        None => 0,
     };
+    let unit_price = listing.price_on_site(context.currency);
     let sku = if listing.sku == listing.name { String::new() } else { listing.sku };
-    let price = listing.price.map_or(listing.price_text, |price| shop.money(price, &listing.currency));
-    // Whether `price` is for one or for all is the merchant's secret, so nothing is multiplied.
+    let price = unit_price.map_or(listing.price_text, |price| context.money(price, &listing.currency));
+    // The shop does not say whether `price` is for one or for all, so nothing is multiplied.
     let amount =
-        member(item, &["amount", "subtotal", "total"]).and_then(|it| shop.price(it, &listing.currency));
+        member(item, &["amount", "subtotal", "total"]).and_then(|it| context.price(it, &listing.currency));
     Some(Line {
         name: listing.name,
         detail: joined(&[&sku, &price], " · "),

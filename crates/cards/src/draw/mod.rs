@@ -8,13 +8,13 @@ mod limits;
 use serde_json::Value;
 use webnav_protocol::{Button, Card, Field, Product, Tone};
 
-use crate::{AUTH_REQUIRED, Listing, Strings, ToolResult, loose, money};
+use crate::{AUTH_REQUIRED, Listing, Strings, ToolResult, loose, money, names};
 
 /// What drawing needs to know about a site and its shopper.
 #[derive(Clone, Copy)]
-pub struct Shop<'a> {
+pub struct CardContext<'a> {
     pub strings: Strings<'a>,
-    /// Serves where a result names no currency. May be empty.
+    /// The site's currency, which is used where a result names none. It may be empty.
     pub currency: &'a str,
     /// Where the default login card leads.
     pub login_url: &'a str,
@@ -30,7 +30,7 @@ pub struct Drawn {
     pub notes: Vec<String>,
 }
 
-impl Shop<'_> {
+impl CardContext<'_> {
     pub fn product(&self, listing: &Listing) -> Product {
         let mut product = self.uncut_product(listing);
         limits::cut_product(&mut product, &mut Vec::new());
@@ -40,8 +40,9 @@ impl Shop<'_> {
     /// The result's `display`, else a default card.
     pub fn card(&self, tool: &str, result: &ToolResult) -> Drawn {
         let mut notes = Vec::new();
-        let displayed =
-            result.display.as_ref().and_then(|it| display::draw(self, it, &result.data, &mut notes));
+        let displayed = result.display.as_ref().and_then(|display| {
+            display::draw(self, &money::in_major_units(display, self.currency), &result.data, &mut notes)
+        });
         let mut card = match displayed {
             Some(card) if result.ok => Some(card),
             None if result.ok => defaults::draw(self, tool, result, &mut notes),
@@ -49,6 +50,9 @@ impl Shop<'_> {
         };
         if let Some(card) = &mut card {
             limits::cut(card, &mut notes);
+            if notes.iter().any(|note| note.contains(limits::CUT_SHORT)) {
+                card.cautions.push(self.text("cards.more"));
+            }
         }
         limits::cut_notes(&mut notes);
         Drawn { card, notes }
@@ -56,9 +60,10 @@ impl Shop<'_> {
 
     fn failure(&self, displayed: Option<Card>, result: &ToolResult) -> Card {
         let login = result.error_code.as_deref() == Some(AUTH_REQUIRED);
-        let (tone, title, advice) = match login {
-            true => (Tone::Login, "cards.login.title", "cards.login.text"),
-            false => (Tone::Error, "cards.error.title", "cards.error.text"),
+        let (tone, title, advice) = if login {
+            (Tone::Login, "cards.login.title", "cards.login.text")
+        } else {
+            (Tone::Error, "cards.error.title", "cards.error.text")
         };
         let is_default = displayed.is_none();
         let mut card = Card { tone, ..displayed.unwrap_or_default() };
@@ -73,6 +78,9 @@ impl Shop<'_> {
                 card.subtitle =
                     if result.message.is_empty() { self.text(advice) } else { result.message.clone() };
             }
+            if is_default {
+                card.fields = self.state_of_refused(loose::unwrapped(&result.data));
+            }
             card.fields.truncate(limits::FIELDS - 1);
             let code = result.error_code.clone();
             card.fields.extend(code.map(|value| Field { label: self.text("cards.error.code"), value }));
@@ -80,8 +88,22 @@ impl Shop<'_> {
         card
     }
 
+    /// A shop may record an order and then decline it. The shopper needs its number to ask about it.
+    fn state_of_refused(&self, data: &Value) -> Vec<Field> {
+        let (order_id, status) = (loose::text(data, &["order_id"]), loose::text(data, &["status"]));
+        let mut fields = Vec::new();
+        if !order_id.is_empty() {
+            fields.push(Field { label: self.text("cards.label.order_id"), value: order_id });
+        }
+        if data["status"].is_string() && !status.is_empty() && !loose::is_named(&status, "error") {
+            let value = names::status(&status, self.strings);
+            fields.push(Field { label: self.text("cards.label.status"), value });
+        }
+        fields
+    }
+
     fn uncut_product(&self, listing: &Listing) -> Product {
-        let price = listing.price.map(|amount| self.money(amount, &listing.currency));
+        let price = listing.price_on_site(self.currency).map(|amount| self.money(amount, &listing.currency));
         Product {
             name: listing.name.clone(),
             desc: listing.desc.clone(),
@@ -99,10 +121,16 @@ impl Shop<'_> {
 
     /// A price in the shopper's format, or as written when it cannot be read for certain.
     fn price(&self, value: &Value, currency: &str) -> Option<String> {
-        match money::parse_in(value, currency) {
-            Some(price) => Some(self.money(price.amount, &price.currency.unwrap_or_default())),
-            None => loose::scalar(value),
-        }
+        let written = loose::scalar(value);
+        let formatted = money::parse_in(value, currency).and_then(|price| {
+            let currency = price.currency.unwrap_or_default();
+            let amount = match &written {
+                Some(written) => money::certain_on_site(price.amount, written, &currency, self.currency)?,
+                None => price.amount,
+            };
+            Some(self.money(amount, &currency))
+        });
+        formatted.or(written)
     }
 
     /// A scalar, or a list of scalars, as a person would expect to read it.
