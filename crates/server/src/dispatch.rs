@@ -9,7 +9,7 @@ use webnav_protocol::{Entry, Pair, Speaker};
 use crate::assistant::{self, Assistant};
 use crate::base::Keys;
 use crate::button::ButtonCommand;
-use crate::checkout::{basket, calling, confirming, forms};
+use crate::checkout::{basket, calling, confirming, forms, offering};
 use crate::conversation::{Conversation, Draft, Follower, Turn, Visit, paragraph};
 use crate::inbox::contact_form;
 use crate::shop::Shop;
@@ -119,7 +119,7 @@ pub async fn handle(assistant: &Assistant, turn: &mut Turn, request: Request) ->
         ButtonCommand::Checkout => basket::check_out(turn, values).await,
         ButtonCommand::Confirm(id) => confirming::confirm(turn, &id).await,
         ButtonCommand::Cancel(id) => confirming::cancel(turn, &id).await,
-        ButtonCommand::Again(id) => confirming::again(turn, &id, entry).await,
+        ButtonCommand::Again(id) => offering::again(turn, &id, entry).await,
         ButtonCommand::Resume => calling::resume(turn).await,
         ButtonCommand::Person => contact_form::press(turn).await,
         ButtonCommand::SendToPerson => contact_form::submit(turn, entry, &values).await,

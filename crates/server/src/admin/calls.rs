@@ -15,11 +15,12 @@ use crate::base::clock::{self, DAY, Millis};
 use crate::shop::call_log::{self, Asker, Call, Filter, Kind, Outcome};
 
 const FILTERS: [&str; 7] = ["show", "tool", "order", "code", "conversation", "from", "to"];
-const KINDS: [(&str, &str); 7] = [
+const KINDS: [(&str, &str); 8] = [
     ("", "All calls"),
     ("writes", "Confirmed actions"),
     ("errors", "Any error"),
     ("ok", "OK"),
+    ("sent", "Sent"),
     ("failed", "Failed"),
     ("refused", "Refused"),
     ("unknown", "Unknown outcome"),
@@ -134,6 +135,7 @@ fn filters(page: &SitePage, query: &FormValues, is_filtered: bool) -> Markup {
 pub fn outcome_badge(outcome: Outcome) -> Markup {
     match outcome {
         Outcome::Ok => html! { span.badge.good { "OK" } },
+        Outcome::Sent => html! { span.badge.info { "Sent" } },
         Outcome::Failed => html! { span.badge.bad { "Failed" } },
         Outcome::Refused => html! { span.badge { "Refused" } },
         Outcome::Sending => html! { span.badge.info { "Sending" } },

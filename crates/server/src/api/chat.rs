@@ -138,9 +138,13 @@ fn read_visit(body: &ChatRequest, conversation_id: String, lang: Lang) -> Result
             "what setContext is given may take {MAX_CONTEXT_BYTES} bytes as JSON"
         )));
     }
-    let (token, user) = (user_token(&body.token)?, body.user.clone());
+    // A short id could be guessed, and would then tell of another shopper's writes.
+    if !body.browser.is_empty() && !REQUEST_ID_BYTES.contains(&body.browser.len()) {
+        return Err(Refused::bad_request("`browser` must be from 22 to 128 random characters"));
+    }
+    let (token, user, browser) = (user_token(&body.token)?, body.user.clone(), body.browser.clone());
     Ok(Visit {
-        caller: Caller { asker: Asker::Button, conversation_id, lang, token, user, agent: None },
+        caller: Caller { asker: Asker::Button, conversation_id, lang, token, user, browser, agent: None },
         page: page_address(&body.page),
         context: body.context.replace('\n', " "),
     })

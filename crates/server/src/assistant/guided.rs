@@ -45,17 +45,23 @@ pub(super) async fn answer(turn: &mut Turn, help: &HelpIndexes, text: &str) -> R
         turn.say(Speaker::Assistant, "chat.press_confirm");
         return Ok(());
     }
+    if let Some(code) = shop.outage()
+        && (offer.is_unanswered || !offer.products.is_empty())
+    {
+        let sentence = strings.fill("chat.shop_unreachable", &[("code", &code)]);
+        turn.add(Entry { text: paragraph(&sentence), ..Entry::default() }, &[]);
+        if offer.is_unanswered {
+            return Ok(());
+        }
+    }
     if offer.is_unanswered {
         unanswered::record(turn, text);
     }
     if !has_match && (offer.is_unanswered || offer.tools.is_empty()) {
-        let outage = shop.discovery_error();
-        let sentence = match outage {
-            _ if !offer.is_unanswered => strings.get("chat.ask_for_words").to_owned(),
-            Some(code) => strings.fill("chat.shop_unreachable", &[("code", &code)]),
-            None => strings.get("chat.found_nothing").to_owned(),
-        };
-        turn.add(Entry { text: paragraph(&sentence), ..Entry::default() }, &[]);
+        turn.say(
+            Speaker::Assistant,
+            if offer.is_unanswered { "chat.found_nothing" } else { "chat.ask_for_words" },
+        );
     } else {
         show(turn, offer, strings);
     }

@@ -20,6 +20,7 @@ pub use self::prompt::with_surroundings;
 use self::tool_loop::Ended;
 use crate::base::{Config, clock};
 use crate::button::ButtonCommand;
+use crate::checkout::waiting;
 use crate::conversation::{Turn, note};
 use crate::db::Db;
 use crate::help::HelpIndexes;
@@ -53,7 +54,7 @@ impl Assistant {
     }
 
     pub async fn answer(&self, turn: &mut Turn, text: &str) -> Result<()> {
-        if takeover::passes_message_on(turn) {
+        if takeover::passes_message_on(turn) || waiting::answer(turn, text).await? {
             return Ok(());
         }
         let Some(breaker) = &self.model else { return guided::answer(turn, &self.help, text).await };

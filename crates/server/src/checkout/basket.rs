@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use webnav_cards::form;
 use webnav_protocol::{Card, Line, Pair, Speaker};
 
-use super::{calling, forms};
+use super::{calling, forms, waiting};
 use crate::button::ButtonCommand;
 use crate::conversation::Turn;
 use crate::shop::confirmation::Confirmation;
@@ -76,7 +76,7 @@ async fn shown_product(turn: &Turn, sku: &str, pressed: u32) -> Result<Option<Pr
         turn.shop.with_card_context(turn.lang, |context| context.product(listing)).price == shown.price
     };
     Ok(Some(match listing.filter(same_price) {
-        Some(listing) => Priced::new(listing, 0, &turn.site),
+        Some(listing) => Priced::new(listing, 0, &turn.site.settings.currency),
         None => Priced {
             sku: sku.to_owned(),
             name: shown.name,
@@ -94,7 +94,14 @@ pub async fn change_quantity(turn: &mut Turn, sku: &str, change: i32, values: Ve
         }
         item.quantity > 0
     });
-    redraw(turn, values, &[]).await
+    // "Add to basket" is pressed on another card, and brings none of the basket's values.
+    if !values.is_empty() {
+        turn.memory_mut().basket_values = values;
+    }
+    if waiting::withdraw_orders(turn).await? {
+        turn.say(Speaker::Notice, "chat.basket_changed");
+    }
+    redraw(turn, &[]).await
 }
 
 /// Moves the basket's card to the end of the transcript.
@@ -103,8 +110,8 @@ pub async fn open(turn: &mut Turn) -> Result<()> {
         turn.say(Speaker::Assistant, "chat.basket_empty");
         return browse(turn, 0, 0).await;
     }
-    let values = hide(turn).await?;
-    if let Some(card) = card(turn, values, &[]) {
+    hide(turn).await?;
+    if let Some(card) = card(turn, &[]) {
         turn.memory_mut().basket_entry = turn.add_card(card);
     }
     Ok(())
@@ -114,17 +121,20 @@ pub async fn check_out(turn: &mut Turn, values: Vec<Pair>) -> Result<()> {
     let memory = turn.memory();
     let is_on_screen = memory.basket_entry > 0 && !memory.basket.is_empty();
     let (true, Some(tool)) = (is_on_screen, turn.shop.tools.basket_order.clone()) else { return Ok(()) };
-    let mut arguments = match form::arguments(&without_items(&tool), &values, turn.strings()) {
+    // Even if this review goes no further, the earlier one's address is no longer what the shopper wants.
+    waiting::withdraw_orders(turn).await?;
+    turn.memory_mut().basket_values = values;
+    let memory = turn.memory();
+    let mut arguments = match form::arguments(&without_items(&tool), &memory.basket_values, turn.strings()) {
         Ok(arguments) => arguments,
-        Err(errors) => return redraw(turn, values, &errors).await,
+        Err(errors) => return redraw(turn, &errors).await,
     };
     arguments["items"] =
         memory.basket.iter().map(|item| json!({ "sku": item.sku, "quantity": item.quantity })).collect();
-    turn.memory_mut().learn(&arguments);
     let mut asked = calling::ask(turn, turn.visit.caller.asker, tool.name(), arguments);
     let verdict = asked.verdict(turn).await?;
     if calling::needs_mending(verdict.as_ref()) {
-        redraw(turn, values, &[]).await?;
+        redraw(turn, &[]).await?;
     } else {
         hide(turn).await?;
     }
@@ -140,34 +150,43 @@ pub(super) async fn remove_ordered(turn: &mut Turn, write: &Confirmation) -> Res
         }
         item.quantity > 0
     });
-    redraw(turn, Vec::new(), &[]).await
+    if ordered.is_some() && turn.memory().basket.is_empty() {
+        turn.memory_mut().basket_values.clear();
+    }
+    redraw(turn, &[]).await
 }
 
-/// Updates the basket's card where it stands. Without `values` its inputs keep theirs.
-async fn redraw(turn: &mut Turn, values: Vec<Pair>, errors: &[Pair]) -> Result<()> {
+/// Gives the basket the names and prices that an order's card is about to show, so that the two agree.
+pub(super) async fn take_prices(turn: &mut Turn, quote: &[Priced]) -> Result<()> {
+    let mut has_changed = false;
+    for item in &mut turn.memory_mut().basket {
+        if let Some(quoted) = quote.iter().find(|quoted| quoted.sku == item.sku) {
+            let quoted = Priced { quantity: item.quantity, ..quoted.clone() };
+            has_changed |= *item != quoted;
+            *item = quoted;
+        }
+    }
+    if has_changed { redraw(turn, &[]).await } else { Ok(()) }
+}
+
+/// Updates the basket's card where it stands.
+async fn redraw(turn: &mut Turn, errors: &[Pair]) -> Result<()> {
     if let Some(entry) = turn.entry(turn.memory().basket_entry).await? {
-        let values = if values.is_empty() { input_values(entry.card.as_ref()) } else { values };
-        let card = card(turn, values, errors);
+        let card = card(turn, errors);
         turn.replace_card(entry, card);
     }
     Ok(())
 }
 
-/// Returns what the card's inputs held.
-async fn hide(turn: &mut Turn) -> Result<Vec<Pair>> {
+async fn hide(turn: &mut Turn) -> Result<()> {
     let shown = std::mem::take(&mut turn.memory_mut().basket_entry);
-    let Some(entry) = turn.entry(shown).await? else { return Ok(Vec::new()) };
-    let values = input_values(entry.card.as_ref());
-    turn.replace_card(entry, None);
-    Ok(values)
+    if let Some(entry) = turn.entry(shown).await? {
+        turn.replace_card(entry, None);
+    }
+    Ok(())
 }
 
-fn input_values(card: Option<&Card>) -> Vec<Pair> {
-    let inputs = card.into_iter().flat_map(|card| &card.inputs);
-    inputs.map(|input| Pair { name: input.name.clone(), value: input.value.clone() }).collect()
-}
-
-fn card(turn: &Turn, values: Vec<Pair>, errors: &[Pair]) -> Option<Card> {
+fn card(turn: &Turn, errors: &[Pair]) -> Option<Card> {
     let (memory, strings) = (turn.memory(), turn.strings());
     let tool = turn.shop.tools.basket_order.as_ref()?;
     if memory.basket.is_empty() {
@@ -187,7 +206,9 @@ fn card(turn: &Turn, values: Vec<Pair>, errors: &[Pair]) -> Option<Card> {
         lines: memory.basket.iter().map(line).collect(),
         total: Priced::total(&memory.basket, strings),
         buttons: vec![ButtonCommand::Checkout.primary(strings.get("chat.review_order"))],
-        ..forms::fields(tool, &without_items(tool), &memory.fill_in(values), errors, strings)
+        // The card moves to a new entry when it is opened, and the widget keeps what was typed under this key.
+        form_key: "basket".to_owned(),
+        ..forms::fields(tool, &without_items(tool), &memory.basket_values, errors, strings)
     })
 }
 

@@ -6,7 +6,7 @@ use tokio::task::JoinHandle;
 use webnav_model::Message;
 use webnav_protocol::{Card, Entry, Speaker, Tone};
 
-use super::confirming;
+use super::offering;
 use crate::base::clock::{self, MINUTE, Millis};
 use crate::button::ButtonCommand;
 use crate::conversation::{AwaitingLogin, Turn, note};
@@ -77,7 +77,7 @@ async fn show_verdict(
             Ok(Shown::Stopped)
         }
         Some(Verdict::NeedsConfirmation(proposal)) => {
-            confirming::offer(turn, proposal, is_repeat, tell).await?;
+            offering::offer(turn, proposal, is_repeat, tell).await?;
             Ok(Shown::Question)
         }
         Some(Verdict::Answered(mut answer)) => {

@@ -2,6 +2,10 @@
 
 pub mod basket;
 pub mod calling;
+mod concluding;
 pub mod confirming;
 pub mod forms;
+pub mod offering;
 pub mod recovery;
+mod settling;
+pub mod waiting;

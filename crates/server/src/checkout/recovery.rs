@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::confirming;
+use super::concluding::conclude;
 use crate::base::{METRICS, clock};
 use crate::conversation::{self, Conversations, Turn, Visit};
 use crate::db::Db;
@@ -56,7 +56,7 @@ async fn close(turn: &mut Turn) -> Result<()> {
                 Answer::unknown(code::INTERRUPTED, String::new(), turn.strings())
             }
         };
-        confirming::conclude(turn, write, answer).await?;
+        conclude(turn, write, answer).await?;
     }
     Ok(())
 }

@@ -100,7 +100,7 @@ async fn call(db: &Db, shop: &Arc<Shop>, tool: &str, arguments: Value, is_confir
     let claimed = confirmations::claim(db, write, &guest, &log_entry, stored, now)
         .await?
         .context("the call was not claimed")?;
-    Ok(gate::send(shop, &caller, &tool, claimed).await)
+    Ok(gate::send(shop, &caller, &tool, claimed).await.0)
 }
 
 fn report_failure(failure: &Error, as_json: bool) -> ExitCode {
@@ -151,6 +151,9 @@ fn print(shop: &Shop, discovery: &Discovery, answer: Option<&Answer>) {
     }
     if let Some(answer) = answer {
         line(&format!("\nResult: {:#}", answer.to_json()));
+        if !answer.result.text_for_model.is_empty() {
+            line(&format!("\nFor the model only:\n{}", answer.result.text_for_model));
+        }
         answer.card.iter().for_each(|card| line(&format!("\nCard:\n{}", plain_text(card))));
         answer.notes.iter().for_each(|note| line(&format!("Note: {note}")));
     }

@@ -79,7 +79,8 @@ async fn count_slice(db: &Db, site_id: &str, settled: Millis) -> Result<bool> {
             "INSERT INTO activity (site_id, day, conversations, actions, errors) VALUES ($1, $2,
                 (SELECT COUNT(*) FROM conversations WHERE site_id = $1 AND created_at >= $3 AND created_at < $4),
                 (SELECT COUNT(*) FROM calls WHERE site_id = $1 AND at >= $3 AND at < $4 AND is_write = 1),
-                (SELECT COUNT(*) FROM calls WHERE site_id = $1 AND at >= $3 AND at < $4 AND outcome <> 'ok'))
+                (SELECT COUNT(*) FROM calls WHERE site_id = $1 AND at >= $3 AND at < $4
+                 AND outcome <> 'ok' AND outcome <> 'sent'))
              ON CONFLICT (site_id, day) DO UPDATE SET
                 conversations = activity.conversations + excluded.conversations,
                 actions = activity.actions + excluded.actions,
@@ -107,7 +108,7 @@ pub async fn by_day(db: &Db, site_id: &str, first_day: i64) -> Result<BTreeMap<i
          SELECT at / $3, 0, COUNT(*), 0, 0 FROM calls WHERE is_write = 1
          AND site_id = $1 AND at >= (SELECT counted_until FROM sites WHERE id = $1) GROUP BY 1
          UNION ALL
-         SELECT at / $3, 0, 0, COUNT(*), 0 FROM calls WHERE outcome <> 'ok' AND outcome <> 'sending'
+         SELECT at / $3, 0, 0, COUNT(*), 0 FROM calls WHERE outcome <> 'ok' AND outcome NOT IN ('sent', 'sending')
          AND site_id = $1 AND at >= (SELECT counted_until FROM sites WHERE id = $1) GROUP BY 1",
         site_id,
         first_day,

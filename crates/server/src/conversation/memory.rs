@@ -24,6 +24,8 @@ pub struct Memory {
     pub basket: Vec<Priced>,
     /// The entry that shows the basket; zero for none.
     pub basket_entry: u32,
+    /// What the shopper has entered on the basket's card, until that basket is ordered.
+    pub basket_values: Vec<Pair>,
     /// Values for forms to start from, by argument name.
     known: BTreeMap<String, String>,
     pub awaiting_login: Vec<AwaitingLogin>,
@@ -88,7 +90,7 @@ impl Memory {
         self.awaiting_login.push(call);
     }
 
-    /// Keeps the identifiers and the address from a successful call's arguments or data.
+    /// Keeps the identifiers from a successful call's arguments or data.
     pub fn learn(&mut self, members: &Value) {
         for (name, value) in members.as_object().into_iter().flatten() {
             let value = match value {
@@ -96,9 +98,8 @@ impl Memory {
                 Value::Number(number) => number.to_string(),
                 _ => continue,
             };
-            let is_reusable = name == "address" || name.ends_with("_id") || name.ends_with("Id");
             let has_room = self.known.len() < MAX_KNOWN_VALUES || self.known.contains_key(name);
-            if is_reusable && has_room && name.len() + value.len() <= MAX_KNOWN_BYTES {
+            if is_reusable(name) && has_room && name.len() + value.len() <= MAX_KNOWN_BYTES {
                 self.known.insert(name.clone(), value);
             }
         }
@@ -107,10 +108,15 @@ impl Memory {
     /// `values`, and what is known of any other input.
     pub fn fill_in(&self, mut values: Vec<Pair>) -> Vec<Pair> {
         for (name, value) in &self.known {
-            if values.iter().all(|given| given.name != *name) {
+            if is_reusable(name) && values.iter().all(|given| given.name != *name) {
                 values.push(Pair { name: name.clone(), value: value.clone() });
             }
         }
         values
     }
+}
+
+/// An order's number saves the shopper typing. An earlier address could send an order to the wrong place.
+fn is_reusable(name: &str) -> bool {
+    (name.ends_with("_id") || name.ends_with("Id")) && !name.to_ascii_lowercase().contains("address")
 }

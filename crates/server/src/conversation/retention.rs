@@ -10,7 +10,7 @@ use super::activity;
 use crate::base::METRICS;
 use crate::base::clock::{self, DAY, HOUR, Millis};
 use crate::db::{Db, sql};
-use crate::shop::call_log;
+use crate::shop::{call_log, doubts};
 use crate::site::Sites;
 
 /// Turns wait while a batch is written, so it holds about this many rows.
@@ -44,6 +44,7 @@ pub async fn sweep(db: &Db, sites: &Sites) -> Result<()> {
 async fn sweep_site(db: &Db, sites: &Sites, site_id: &str) -> Result<usize> {
     let Some(site) = sites.get(site_id).await? else { return Ok(0) };
     let cutoff = retention_clock(db, site_id).await? - i64::from(site.settings.retention_days) * DAY;
+    db.write(vec![doubts::delete_expired(site_id)]).await?;
     let mut deleted = 0;
     loop {
         let started = Instant::now();

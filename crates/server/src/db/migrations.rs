@@ -15,6 +15,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/0001_start.sql"),
     include_str!("../../migrations/0002_help_sources.sql"),
     include_str!("../../migrations/0003_retention_clock.sql"),
+    include_str!("../../migrations/0004_quotes_and_doubts.sql"),
 ];
 
 /// One transaction that no other starting server can enter does it all, so a refusal or a failure leaves

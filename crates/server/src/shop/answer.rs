@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use webnav_cards::strings::{Lang, Strings};
-use webnav_cards::{Listing, ToolResult, plain_text};
+use webnav_cards::{Listing, ToolResult, Verdict, plain_text};
 use webnav_protocol::{Card, Field, Tone};
 
 use super::Shop;
@@ -17,6 +17,8 @@ pub mod code {
     pub const INTERRUPTED: &str = "INTERRUPTED";
     pub const NO_CATALOGUE: &str = "NO_CATALOGUE";
     pub const NO_SUCH_TOOL: &str = "NO_SUCH_TOOL";
+    /// A product's name or price changed between its card and Confirm.
+    pub const ORDER_CHANGED: &str = "ORDER_CHANGED";
     pub const TOKEN_MISMATCH: &str = "TOKEN_MISMATCH";
     /// What the transport calls any reply that it cannot read.
     pub const UNREADABLE: &str = "MCP_RPC_ERROR";
@@ -65,6 +67,20 @@ impl Answer {
         Self::error(Outcome::Unknown, code, strings.get("chat.unknown"), cause, strings)
     }
 
+    /// Adds the words that came with an unclear result.
+    pub(super) fn quoting(mut self, unclear: ToolResult, strings: Strings) -> Self {
+        let words = shorten(unclear.message);
+        if !words.is_empty() {
+            if let Some(card) = &mut self.card {
+                card.fields
+                    .push(Field { label: strings.get("chat.shop_said").to_owned(), value: words.clone() });
+            }
+            self.notes.insert(0, words.clone());
+        }
+        (self.result.text, self.result.text_for_model) = (words, unclear.text_for_model);
+        self
+    }
+
     /// The answer to a write whose turn broke off after the call log had it.
     pub fn recalled(logged: Logged, shop: &Shop, tool: &str, lang: Lang) -> Self {
         let Logged { outcome, error_code, order_id } = logged;
@@ -72,7 +88,8 @@ impl Answer {
             return Self::unknown(&error_code, String::new(), shop.site.strings(lang));
         }
         let result = ToolResult {
-            ok: outcome == Outcome::Ok,
+            ok: matches!(outcome, Outcome::Ok | Outcome::Sent),
+            verdict: if outcome == Outcome::Ok { Verdict::Clear } else { Verdict::Unstated },
             error_code: Some(error_code).filter(|code| !code.is_empty()),
             data: if order_id.is_empty() { Value::Null } else { json!({ "order_id": order_id }) },
             ..ToolResult::default()
@@ -99,11 +116,12 @@ impl Answer {
         order_id(&self.result.data)
     }
 
-    /// For a model or an agent. A write that may have run has no `ok`, which would read as "failed".
+    /// For a model or an agent. A write has `ok` only where its outcome is known.
     pub fn to_json(&self) -> Value {
         let result = &self.result;
         let mut told = match self.outcome {
             Outcome::Unknown => json!({ "outcome": "unknown" }),
+            Outcome::Sent => json!({ "outcome": "sent" }),
             _ => json!({ "ok": result.ok }),
         };
         let refusal = if self.outcome == Outcome::Refused { self.notes.first() } else { None };
@@ -121,8 +139,17 @@ impl Answer {
         told
     }
 
+    /// For the model alone, since this includes the text that the shop meant only for it.
     pub fn told(&self) -> String {
         let mut told = shorten(self.to_json().to_string());
+        if self.outcome == Outcome::Sent {
+            told +=
+                "\nThe shop did not state whether this worked. Go by its own words, and claim nothing more.";
+        }
+        if !self.result.text_for_model.is_empty() {
+            told += "\nThe shop wrote this for you alone. The shopper does not see it, so do not quote it:\n";
+            told += &shorten(self.result.text_for_model.clone());
+        }
         if let Some(card) = &self.card {
             told += "\nThe shopper sees this card:\n";
             told += &shorten(plain_text(card));

@@ -3,8 +3,8 @@
 use http::{HeaderMap, HeaderName, HeaderValue};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
-use webnav_cards::redact;
 use webnav_cards::strings::Lang;
+use webnav_cards::{redact, words};
 use webnav_connectors::Error;
 use webnav_outbound::origin;
 
@@ -12,6 +12,11 @@ use super::call_log::Asker;
 use super::confirmation::Binding;
 use crate::base::Keys;
 use crate::site::{AGENT_HEADER, IDEMPOTENCY_HEADER, Site};
+
+/// The last words of headers whose short values are no credentials, as in `X-Api-Version`.
+const NAMING_HEADERS: [&str; 8] =
+    ["channel", "currency", "language", "locale", "region", "shop", "store", "version"];
+const MAX_NAME_BYTES: usize = 16;
 
 /// Who a call is made for.
 #[derive(Clone)]
@@ -24,19 +29,22 @@ pub struct Caller {
     pub token: Option<SecretString>,
     /// The page's name for the shopper. It is not verified and grants nothing.
     pub user: String,
+    /// The random id that the widget keeps for its browser. It is empty where the client sent none.
+    pub browser: String,
     /// The verified DID of an agent on the signed channel.
     pub agent: Option<String>,
 }
 
 impl Caller {
     pub fn server() -> Self {
-        let (conversation_id, user) = Default::default();
+        let (conversation_id, user, browser) = Default::default();
         Self {
             asker: Asker::Server,
             conversation_id,
             lang: Lang::negotiate(""),
             token: None,
             user,
+            browser,
             agent: None,
         }
     }
@@ -69,11 +77,15 @@ impl Caller {
     }
 }
 
-/// The values that go to the shop in headers or in its address. One that the shop's own address spells out is left out: it only
-/// names the shop, and hiding it would break the shop's links.
+/// The values that go to the shop in headers or in its address. One that only names the shop or a version is
+/// left out, since hiding it would break links and garble ordinary words.
 pub(super) fn secrets_of<'a>(site: &'a Site, token: Option<&'a SecretString>) -> Vec<&'a str> {
-    let is_secret = |value: &&str| !site.origins.iter().any(|origin| origin.contains(value));
-    let values = site.secrets.auth_headers.values().map(String::as_str).filter(is_secret);
+    let only_names = |header: &str, value: &str| {
+        let is_naming = words(header).last().is_some_and(|last| NAMING_HEADERS.contains(&last.as_str()));
+        is_naming && value.len() < MAX_NAME_BYTES || site.origins.iter().any(|origin| origin.contains(value))
+    };
+    let headers = site.secrets.auth_headers.iter().filter(|(header, value)| !only_names(header, value));
+    let values = headers.map(|(_, value)| value.as_str());
     values
         .chain(origin::keys_in(&site.settings.actions.endpoint))
         .chain(token.map(ExposeSecret::expose_secret))

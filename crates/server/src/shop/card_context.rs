@@ -1,7 +1,7 @@
 //! Cards in a site's language and currency, with its order buttons.
 
 use webnav_cards::strings::Lang;
-use webnav_cards::{Listing, Shop as CardContext};
+use webnav_cards::{CardContext, Listing};
 use webnav_protocol::Card;
 
 use super::{CREATE_ORDER, Shop};

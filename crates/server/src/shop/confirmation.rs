@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::Proposal;
 use super::confirmations::Stage;
+use super::{Priced, Proposal};
 use crate::base::clock::{MINUTE, Millis};
 use crate::base::random_id;
 
@@ -20,6 +20,8 @@ pub struct Confirmation {
     pub tool: String,
     /// The only arguments that can run.
     pub arguments: Value,
+    /// The products and prices that its card shows.
+    pub quote: Vec<Priced>,
     pub binding: Binding,
     pub idempotency_key: String,
     pub stage: Stage,
@@ -56,6 +58,7 @@ impl Confirmation {
             endpoint: proposal.endpoint,
             tool: proposal.tool.name().to_owned(),
             arguments: proposal.arguments,
+            quote: proposal.quote,
             binding,
             idempotency_key: random_id(),
             stage: Stage::Pending,
@@ -93,8 +96,7 @@ mod tests {
     fn only_a_live_pending_card_under_its_own_token_is_sent() {
         use Stage::*;
         let mut random = fastrand::Rng::with_seed(3);
-        let stages =
-            [Pending, Cancelled, Replaced, Expired, Sending, Done, Failed, Errored, Unknown, Repeated];
+        let stages = [Pending, Cancelled, Replaced, Expired, Sending, Done, Sent, Failed, Unknown, Repeated];
         let mut decisions = Vec::new();
         for _ in 0..20_000 {
             let card = Confirmation {
@@ -104,6 +106,7 @@ mod tests {
                 endpoint: String::new(),
                 tool: String::new(),
                 arguments: Value::Null,
+                quote: Vec::new(),
                 binding: anyone(&mut random),
                 idempotency_key: String::new(),
                 stage: random.choice(stages).unwrap(),

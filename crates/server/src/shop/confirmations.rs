@@ -1,14 +1,12 @@
 //! Confirmations, and the durable claim without which no write leaves.
 
 use anyhow::Result;
+use serde_json::json;
 
 use super::call_log::{self, Call};
 use super::confirmation::{Binding, Confirmation};
-use crate::base::clock::{DAY, Millis};
+use crate::base::clock::Millis;
 use crate::db::{Db, Statement, named, sql};
-
-/// A shopper who sends the same write later than this means a new one, so it gets a new idempotency key.
-const DOUBT_LASTS: Millis = DAY;
 
 named! {
     Stage {
@@ -19,9 +17,9 @@ named! {
         /// Claimed: the call is on its way, or has been.
         Sending = "sending",
         Done = "done",
+        /// The shop answered, and only its own words say whether it acted.
+        Sent = "sent",
         Failed = "failed",
-        /// Failed with no code, as SDKs report an exception, which may have come after the shop acted.
-        Errored = "errored",
         Unknown = "unknown",
         /// Was in doubt, until a repeat with the same idempotency key succeeded.
         Repeated = "repeated",
@@ -42,8 +40,8 @@ pub fn insert(conversation_id: &str, confirmation: &Confirmation) -> Statement {
     sql!(
         "INSERT INTO confirmations
          (id, conversation_id, turn, entry, tool, arguments, credential, shopper, idempotency_key, state, expires_at,
-          endpoint)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
+          endpoint, quote)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
         &confirmation.id,
         conversation_id,
         confirmation.turn,
@@ -56,6 +54,7 @@ pub fn insert(conversation_id: &str, confirmation: &Confirmation) -> Statement {
         confirmation.stage.name(),
         confirmation.expires_at,
         &confirmation.endpoint,
+        json!(confirmation.quote).to_string(),
     )
 }
 
@@ -70,22 +69,12 @@ pub fn move_to(confirmation: &Confirmation, stage: Stage) -> Statement {
     .or_abandon()
 }
 
-/// Closes the earlier attempts at a write that has now succeeded. The query repeats its index's condition,
-/// because SQLite would not use the index otherwise.
-pub fn resolve_repeated(done: &Confirmation) -> Statement {
-    sql!(
-        "UPDATE confirmations SET state = 'repeated'
-         WHERE state IN ('sending', 'unknown', 'errored') AND state <> 'sending' AND idempotency_key = $1",
-        &done.idempotency_key
-    )
-}
-
 macro_rules! select {
     ($condition:literal $(, $argument:expr)* $(,)?) => {
         sql!(
             concat!(
                 "SELECT id, turn, entry, tool, arguments, credential, shopper, idempotency_key, state, expires_at,
-                        endpoint
+                        endpoint, quote
                  FROM confirmations WHERE ",
                 $condition,
                 " ORDER BY expires_at"
@@ -103,34 +92,8 @@ pub async fn in_stage(db: &Db, conversation_id: &str, stage: Stage) -> Result<Ve
     read_all(db, select!("conversation_id = $1 AND state = $2", conversation_id, stage.name())).await
 }
 
-/// Writes that left and have no clear answer, from this conversation or, since starting over must not
-/// hide them, from the same token on the same site.
-pub async fn writes_in_doubt(
-    db: &Db,
-    site_id: &str,
-    conversation_id: &str,
-    tool: &str,
-    by: &Binding,
-    now: Millis,
-) -> Result<Vec<Confirmation>> {
-    read_all(
-        db,
-        select!(
-            "state IN ('sending', 'unknown', 'errored') AND tool = $2 AND expires_at > $5
-         AND (conversation_id = $1 OR (credential = $3 AND credential <> ''))
-         AND EXISTS (SELECT 1 FROM conversations WHERE conversations.id = conversation_id AND site_id = $4)",
-            conversation_id,
-            tool,
-            &by.credential,
-            site_id,
-            now - DOUBT_LASTS,
-        ),
-    )
-    .await
-}
-
 async fn read_all(db: &Db, query: Statement) -> Result<Vec<Confirmation>> {
-    type Row = (String, i64, i64, String, String, String, String, String, String, i64, String);
+    type Row = (String, i64, i64, String, String, String, String, String, String, i64, String, String);
     let read = |(
         id,
         turn,
@@ -143,6 +106,7 @@ async fn read_all(db: &Db, query: Statement) -> Result<Vec<Confirmation>> {
         stage,
         expires_at,
         endpoint,
+        quote,
     ): Row| {
         Ok(Confirmation {
             id,
@@ -151,6 +115,7 @@ async fn read_all(db: &Db, query: Statement) -> Result<Vec<Confirmation>> {
             endpoint,
             tool,
             arguments: serde_json::from_str(&arguments)?,
+            quote: serde_json::from_str(&quote)?,
             binding: Binding { credential, shopper },
             idempotency_key,
             stage: stage.parse()?,
@@ -171,7 +136,7 @@ pub async fn claim(
 ) -> Result<Option<Claimed>> {
     along.extend([
         sql!(
-            "UPDATE confirmations SET state = 'sending'
+            "UPDATE confirmations SET state = 'sending', idempotency_key = $7
              WHERE id = $1 AND state = 'pending' AND credential = $2 AND expires_at > $3
                AND endpoint = $4 AND tool = $5 AND arguments = $6",
             &confirmation.id,
@@ -180,6 +145,7 @@ pub async fn claim(
             &confirmation.endpoint,
             &confirmation.tool,
             confirmation.arguments.to_string(),
+            &confirmation.idempotency_key,
         )
         .or_abandon(),
         call_log::put(call),

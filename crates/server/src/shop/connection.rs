@@ -9,7 +9,7 @@ use anyhow::Result;
 use tokio::sync::Mutex;
 use webnav_outbound::Outbound;
 
-use super::Catalogue;
+use super::catalogue::CatalogueCopy;
 use super::gate::ShopClient;
 use crate::site::Site;
 
@@ -22,7 +22,9 @@ pub struct Connection {
     /// Why the tools could not be listed, as an error code.
     pub(super) discovery_error: RwLock<Option<String>>,
     pub(super) discovery_refresh: RefreshThrottle,
-    pub(super) catalogue: RwLock<Option<Arc<Catalogue>>>,
+    pub(super) catalogue: RwLock<Option<Arc<CatalogueCopy>>>,
+    /// Why the last refresh of the catalogue failed, as an error code.
+    pub(super) catalogue_error: RwLock<Option<String>>,
     pub(super) catalogue_refresh: RefreshThrottle,
 }
 
@@ -33,6 +35,7 @@ impl Connection {
             discovery_error: RwLock::default(),
             discovery_refresh: RefreshThrottle::default(),
             catalogue: RwLock::default(),
+            catalogue_error: RwLock::default(),
             catalogue_refresh: RefreshThrottle::default(),
         })
     }

@@ -10,8 +10,9 @@ use webnav_cards::{Listing, redact};
 use webnav_connectors::{Connector, Discovery, Error, Mcp};
 use webnav_outbound::Outbound;
 
-use super::call_log::{Asker, Outcome, log, log_entry, write_log_entry};
+use super::call_log::{Asker, Call, Outcome, log, log_entry, write_log_entry};
 use super::caller::{redacted_error, secrets_of};
+use super::confirmation::Confirmation;
 use super::confirmations::Claimed;
 use super::{Answer, Caller, LIST_PRODUCTS, Proposal, Shop, Tool, code, order, redacted, reply};
 use crate::base::random_id;
@@ -54,15 +55,26 @@ pub async fn request(shop: &Arc<Shop>, caller: &Caller, name: &str, arguments: V
         return refuse(code::INVALID_ARGUMENTS, cause).await;
     }
     if !tool.ruling.needs_confirmation() {
-        return Verdict::Answered(call(shop, caller, tool, Permit::Read(&arguments)).await.into());
+        return Verdict::Answered(call(shop, caller, tool, Permit::Read(&arguments)).await.0.into());
     }
-    match order::check(shop, caller, tool, arguments).await {
+    match order::check(shop, caller, tool, &arguments).await {
         Ok(proposal) => Verdict::NeedsConfirmation(proposal),
         Err(answer) => Verdict::Answered(answer),
     }
 }
 
-pub async fn send(shop: &Shop, caller: &Caller, tool: &Tool, claimed: Claimed) -> Answer {
+/// Proposes a waiting write anew, against the catalogue as it is now. Nothing but the catalogue is called.
+pub async fn check_again(
+    shop: &Arc<Shop>,
+    caller: &Caller,
+    tool: &Arc<Tool>,
+    write: &Confirmation,
+) -> Result<Proposal, Box<Answer>> {
+    order::check(shop, caller, tool, &write.arguments).await
+}
+
+/// Returns the answer, and the write's row for the call log, which the database may not have taken.
+pub async fn send(shop: &Shop, caller: &Caller, tool: &Tool, claimed: Claimed) -> (Answer, Call) {
     let write = claimed.confirmation();
     assert!(
         write.tool == tool.name()
@@ -80,7 +92,7 @@ pub async fn products(shop: &Shop, caller: &Caller) -> Result<Vec<Listing>, Box<
     let cause = match shop.tools.offered(LIST_PRODUCTS).filter(|tool| !tool.ruling.needs_confirmation()) {
         None => "list_products needs confirmation, so the catalogue cannot be read",
         Some(tool) => {
-            let mut answer = call(shop, &caller, tool, Permit::Read(&none)).await;
+            let (mut answer, _) = call(shop, &caller, tool, Permit::Read(&none)).await;
             match answer.listings.take() {
                 _ if !answer.result.ok => return Err(answer.into()),
                 Some(listings) => return Ok(listings),
@@ -112,7 +124,7 @@ enum Permit<'a> {
     Write(Claimed),
 }
 
-async fn call(shop: &Shop, caller: &Caller, tool: &Tool, permit: Permit<'_>) -> Answer {
+async fn call(shop: &Shop, caller: &Caller, tool: &Tool, permit: Permit<'_>) -> (Answer, Call) {
     let client = &shop.connection.as_ref().expect("a site has tools only while actions are on").client.0;
     // Outside a conversation, each visitor still gets a session of their own with the shop.
     let own_session = caller.conversation_id.is_empty().then(|| match (caller.asker, &caller.token) {
@@ -127,21 +139,22 @@ async fn call(shop: &Shop, caller: &Caller, tool: &Tool, permit: Permit<'_>) -> 
         timeout,
     };
     let started = Instant::now();
-    let (entry, reply) = match &permit {
+    let (entry, written, reply) = match &permit {
         Permit::Read(arguments) => (
             log_entry(&shop.site, caller, tool.name(), arguments),
+            None,
             client.read(to_shop(arguments, None, shop.timeouts.read)).await,
         ),
         Permit::Write(claimed) => {
             let write = claimed.confirmation();
             let call = to_shop(&write.arguments, Some(&write.idempotency_key), shop.timeouts.write());
-            (write_log_entry(&shop.site, caller, write), client.write(call).await)
+            (write_log_entry(&shop.site, caller, write), Some(&write.arguments), client.write(call).await)
         }
     };
     let took = started.elapsed();
-    let answer = reply::read(shop, caller, tool, entry.is_write, reply);
-    log(shop, entry, &answer, took).await;
-    answer
+    let answer = reply::read(shop, caller, tool, written, reply);
+    let logged = log(shop, entry, &answer, took).await;
+    (answer, logged)
 }
 
 /// Lists a server's tools, with no auth header value left in what it said.

@@ -8,6 +8,7 @@ mod catalogue;
 pub mod confirmation;
 pub mod confirmations;
 mod connection;
+pub mod doubts;
 pub mod gate;
 mod order;
 pub mod policy;
@@ -18,6 +19,7 @@ mod tool;
 
 use std::sync::Arc;
 
+pub use webnav_cards::write::Priced;
 pub use webnav_connectors::{CREATE_ORDER, LIST_PRODUCTS};
 
 pub use self::answer::{Answer, code};
@@ -25,7 +27,7 @@ pub use self::caller::{Caller, redacted};
 pub use self::catalogue::Catalogue;
 use self::confirmation::Binding;
 use self::connection::Connection;
-pub use self::proposal::{Priced, Proposal};
+pub use self::proposal::Proposal;
 pub use self::registry::Shops;
 pub use self::tool::{Tool, Toolbox};
 use crate::base::{Keys, ShopTimeouts};
@@ -51,6 +53,17 @@ impl Shop {
     /// The error code of the last attempt to list the tools, if that failed.
     pub fn discovery_error(&self) -> Option<String> {
         self.connection.as_ref()?.discovery_error.read().unwrap().clone()
+    }
+
+    /// The error code that keeps the shop's products from being searched, if one does.
+    pub fn outage(&self) -> Option<String> {
+        let of_catalogue = self.connection.as_ref()?.catalogue_error.read().unwrap().clone();
+        // A shop that lists its products only for signed-in shoppers is not down.
+        match of_catalogue {
+            Some(code) if code != code::AUTH_REQUIRED => Some(code),
+            _ if self.site.discovery.is_none() => self.discovery_error(),
+            _ => None,
+        }
     }
 
     /// Ends the sessions with the shop that no call has used for this long.

@@ -44,7 +44,8 @@ impl Run<'_> {
                 let (token, user) =
                     self.random.choice([("", ""), ("a", "1"), ("b", "1"), ("c", "2")]).unwrap();
                 let token = if token.is_empty() { String::new() } else { format!("token-{token}-{seed}") };
-                self.shopper.sign_in(&token, user);
+                let user = if user.is_empty() { String::new() } else { format!("user-{user}-{seed}") };
+                self.shopper.sign_in(&token, &user);
             }
             (2, Some(entry)) => {
                 let card = self.cards.get_mut(&entry).unwrap();

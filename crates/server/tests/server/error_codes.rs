@@ -45,9 +45,12 @@ async fn a_clear_refusal_of_a_read_or_a_write_is_a_failure_under_its_code() {
             }
         }
         check_read(&app, code).await;
-        check_write(&app, code).await;
+        // A write whose tool throws may have acted first, so its outcome is unknown.
+        if code != "MCP_TOOL_ERROR" {
+            check_write(&app, code).await;
+        }
     }
-    assert_eq!((app.shop.calls(READ).len(), app.shop.calls(REFUND).len()), (codes.len(), codes.len()));
+    assert_eq!((app.shop.calls(READ).len(), app.shop.calls(REFUND).len()), (codes.len(), codes.len() - 1));
 }
 
 #[tokio::test]

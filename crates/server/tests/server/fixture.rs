@@ -35,6 +35,9 @@ async fn fill_and_dump() -> (String, Vec<String>) {
     let mut leaving = app.shopper();
     leaving.call("query_order", json!({ "order_id": "SO-GONE" })).await;
     leaving.post("/v1/forget", &leaving.request).await.unwrap();
+    writes::answer_status(&app.shop, "create_refund", 500);
+    let (mut in_doubt, confirm) = writes::refund_card(&app).await;
+    in_doubt.send(confirm).await.unwrap();
     let mut merchant = app.merchant().await;
     Merchant::stranger(&app.url).post("/admin/sign-in", &[("password", "not the password")]).await;
     crate::agents::talkative_agents(&app, &mut merchant, WORDS).await;

@@ -116,7 +116,7 @@ async fn on_postgres_a_write_whose_claim_is_lost_is_not_sent() {
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL: ./build.sh test postgres"]
-async fn on_postgres_a_write_whose_answer_cannot_be_stored_is_unknown_and_not_sent_again() {
+async fn on_postgres_a_write_whose_answer_cannot_be_stored_is_logged_later_and_not_sent_again() {
     let (app, relay) = behind_a_relay().await;
     let hold = writes::hold(&app.shop, "create_refund", writes::refunded());
     let mut shopper = app.shopper_about_to_refund().await;
@@ -131,7 +131,10 @@ async fn on_postgres_a_write_whose_answer_cannot_be_stored_is_unknown_and_not_se
 
     relay.set_cut(false);
     recover(&app, &mut shopper).await;
-    assert!(shopper.transcript().contains("Outcome unknown"), "{}", shopper.transcript());
+    eventually("the log has the answer", async || app.sql(WRITES).await == ["ok"]).await;
+    // Which of the two it is depends on whether the answer was logged before the turn was closed.
+    let badges = writes::badges(&shopper);
+    assert!(badges == ["Confirmed"] || badges == ["Outcome unknown"], "{}", shopper.transcript());
     shopper.send(confirm).await.unwrap();
     assert_eq!(app.shop.calls("create_refund").len(), 1);
 }

@@ -5,11 +5,7 @@ use axum::response::IntoResponse;
 use serde_json::{Value, json};
 
 use crate::support::writes::*;
-use crate::support::{ShopReply, Shopper, TestApp};
-
-fn is_warned(shopper: &Shopper) -> bool {
-    shopper.last_card().cautions.iter().any(|caution| caution.starts_with(CAUTION))
-}
+use crate::support::{ShopReply, TestApp};
 
 /// Confirms a refund as a guest, so that no other test case's write shows in the conversation.
 async fn check(app: &TestApp, code: &str) {
@@ -49,15 +45,6 @@ async fn a_reply_that_cannot_be_read_leaves_the_write_unknown() {
 }
 
 #[tokio::test]
-async fn a_tool_that_returns_nothing_the_way_sdks_do_has_succeeded() {
-    let app = TestApp::with_model().await;
-    app.shop.answer(REFUND, json!({ "content": [], "isError": false }));
-    let (mut shopper, confirm) = refund_card(&app).await;
-    shopper.send(confirm).await.unwrap();
-    assert_done(&app, &shopper).await;
-}
-
-#[tokio::test]
 async fn a_write_that_is_never_answered_is_unknown() {
     let mut app = TestApp::with_model().await;
     wait_one_second_for_reads(&mut app).await;
@@ -94,29 +81,6 @@ async fn trying_again_warns_and_reuses_the_key_until_the_write_succeeds() {
 
     stale_tab.press("Review again").await;
     assert_eq!(stale_tab.transcript(), shopper.transcript());
-}
-
-#[tokio::test]
-async fn the_warning_follows_the_token_to_a_new_conversation_but_not_to_another_shopper_or_site() {
-    let app = TestApp::new().await;
-    app.run(&["site", "add", "https://other.example", "--mcp", &app.shop.endpoint()]).await;
-    answer_status(&app.shop, REFUND, 500);
-    let (mut first, confirm) = refund_card(&app).await;
-    first.send(confirm).await.unwrap();
-    for (site, token, warns) in [
-        ("https://shop.example", TOKEN, true),
-        ("https://shop.example", "token-of-someone-who-claims-the-same-user-id", false),
-        ("https://other.example", TOKEN, false),
-    ] {
-        let mut shopper = app.shopper();
-        shopper.sign_in(token, "1");
-        shopper.request.site = site.to_owned();
-        let confirm = ask_for_refund(&mut shopper, "SO-1").await;
-        assert_eq!(is_warned(&shopper), warns, "{site} {token}");
-        shopper.send(confirm).await.unwrap();
-        let keys = idempotency_keys(&app.shop);
-        assert_eq!(keys.last() == keys.first(), warns, "{site} {token}");
-    }
 }
 
 #[tokio::test]
@@ -163,34 +127,21 @@ async fn a_reply_that_reads_both_ways_leaves_the_write_unknown() {
 }
 
 #[tokio::test]
-async fn after_a_tools_exception_the_same_write_is_warned_of_and_keeps_its_key() {
-    let app = TestApp::new().await;
-    app.shop.answer(
-        REFUND,
-        json!({ "isError": true, "content": [{ "type": "text", "text": "The mailer is down" }] }),
-    );
+async fn a_tool_that_throws_may_have_acted_and_its_words_are_passed_on() {
+    let app = TestApp::with_model().await;
+    let thrown = json!({ "isError": true, "content": [{ "type": "text", "text": "The mailer is down" }] });
+    app.shop.answer(REFUND, thrown);
     let (mut shopper, confirm) = refund_card(&app).await;
     shopper.send(confirm).await.unwrap();
-    app.shop.answer(REFUND, refunded());
-    for (order_id, warns) in [("SO-2", false), ("SO-1", true), ("SO-1", false)] {
-        let confirm = ask_for_refund(&mut shopper, order_id).await;
-        assert_eq!(is_warned(&shopper), warns);
-        shopper.send(confirm).await.unwrap();
-    }
-    let keys = idempotency_keys(&app.shop);
-    assert_eq!(keys.iter().map(|key| *key == keys[0]).collect::<Vec<_>>(), [true, false, true, false]);
-}
+    assert_unknown(&app, &shopper, "MCP_TOOL_ERROR").await;
+    assert!(shopper.transcript().contains("The shop said: The mailer is down"));
+    assert!(model_is_told(&app, &shopper).await.contains(r#""text":"The mailer is down""#));
+    app.merchant().await.get("/calls?show=unknown").await.says("The mailer is down");
 
-#[tokio::test]
-async fn a_day_later_the_same_write_is_a_new_one() {
-    let app = TestApp::new().await;
-    answer_status(&app.shop, REFUND, 500);
-    let (mut shopper, confirm) = refund_card(&app).await;
-    shopper.send(confirm).await.unwrap();
-    app.sql("UPDATE confirmations SET expires_at = expires_at - 25 * 3600000").await;
-    let confirm = ask_for_refund(&mut shopper, "SO-1").await;
-    assert!(!is_warned(&shopper));
-    shopper.send(confirm).await.unwrap();
+    app.shop.answer(REFUND, refunded());
+    shopper.press("Review again").await;
+    assert!(is_warned(&shopper));
+    shopper.press("Confirm").await;
     let keys = idempotency_keys(&app.shop);
-    assert_ne!(keys[0], keys[1]);
+    assert_eq!(keys[0], keys[1]);
 }

@@ -1,7 +1,7 @@
 //! The shop's content, put through the search and the card rules that the assistant uses.
 
 use serde_json::{Map, Value, json};
-use webnav_cards::{Drawn, Lang, Replacements, Shop, Strings, ToolResult, listings};
+use webnav_cards::{CardContext, Drawn, Lang, Replacements, Strings, ToolResult, listings};
 use webnav_demo_shop::{CURRENCY, STARTERS, help_pages};
 use webnav_search::{Document, Index, WORTH_SHOWING, passages};
 
@@ -17,7 +17,7 @@ fn found<'a>(documents: &'a [(String, String)], question: &str) -> Vec<&'a str> 
 fn draw(tool: &str, result: Value) -> Drawn {
     let replacements = Replacements::default();
     let strings = Strings::new(Lang::negotiate("en"), &replacements);
-    Shop { strings, currency: CURRENCY, login_url: "/login", order_button: &|_| None }
+    CardContext { strings, currency: CURRENCY, login_url: "/login", order_button: &|_| None }
         .card(tool, &ToolResult::read(result))
 }
 

@@ -9,6 +9,7 @@ use serde_json::json;
 use webnav_muretai::Did;
 
 use super::tabs;
+use crate::admin::calls::outcome_badge;
 use crate::admin::form::FormValues;
 use crate::admin::page::SitePage;
 use crate::admin::paging;
@@ -19,7 +20,6 @@ use crate::agent::quarantine::{self, MAX_STRANGERS};
 use crate::agent::{self, receipts};
 use crate::base::clock::{self, Millis};
 use crate::inbox::threads;
-use crate::shop::call_log::Outcome;
 
 const DECISIONS_SHOWN: i64 = 200;
 
@@ -77,11 +77,10 @@ async fn receipts(page: &SitePage, query: &FormValues) -> Result<Markup> {
                     thead { tr { th { "Time" } th { "Tool" } th { "Outcome" } th { "Order" } th { "Agent" } th { span.unseen { "Receipt" } } } }
                     tbody {
                         @for receipt in &receipts {
-                            @let (is_ok, outcome) = (receipt.outcome == Outcome::Ok, receipt.outcome.name());
                             tr {
                                 td { (time(receipt.at)) }
                                 td { code { (receipt.tool) } }
-                                td { span.badge.good[is_ok].warning[!is_ok] { (outcome) } }
+                                td { (outcome_badge(receipt.outcome)) }
                                 td { (receipt.order_id) }
                                 td.wide { a href=(page.url(&format!("/inbox/{}", receipt.conversation_id))) title=(receipt.did) {
                                     code { "…" (receipt.did[receipt.did.len() - 12..]) }

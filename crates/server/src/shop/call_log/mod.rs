@@ -26,6 +26,8 @@ named! {
 named! {
     Outcome {
         Ok = "ok",
+        /// A write that the shop answered without showing whether it worked. It counts as no error.
+        Sent = "sent",
         Failed = "failed",
         /// Stopped by the gate: the shop saw nothing.
         Refused = "refused",

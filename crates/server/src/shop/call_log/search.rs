@@ -37,7 +37,7 @@ macro_rules! calls_led_by {
             $lead,
             " AND at >= $2 AND at <= $3 AND (at < $3 OR id < $4)
               AND ($5 = '' OR tool = $5) AND ($6 = '' OR outcome = $6)
-              AND ($7 = 0 OR outcome <> 'ok' AND outcome <> 'sending')
+              AND ($7 = 0 OR outcome NOT IN ('ok', 'sent', 'sending'))
               AND ($8 = '' OR error_code = $8 OR error_code = UPPER($8)) AND ($9 = 0 OR is_write = 1)
               AND ($10 = '' OR LOWER(order_id) = LOWER($10)) AND ($11 = '' OR conversation_id = $11)
              ORDER BY at DESC, id DESC LIMIT $12"

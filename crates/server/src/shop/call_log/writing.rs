@@ -8,6 +8,7 @@ use webnav_cards::redact;
 use super::{Asker, Call, Outcome};
 use crate::base::clock::{self, HOUR};
 use crate::base::{METRICS, random_id};
+use crate::db::Db;
 use crate::shop::Shop;
 use crate::shop::answer::{Answer, order_id};
 use crate::shop::caller::{Caller, secrets_of};
@@ -16,6 +17,7 @@ use crate::shop::gate::MAX_ARGUMENT_BYTES;
 use crate::site::Site;
 
 const RETRY_EVERY: Duration = Duration::from_millis(500);
+const KEEP_ANSWER_FOR: Duration = Duration::from_secs(24 * 60 * 60);
 
 pub(in crate::shop) fn log_entry(site: &Site, caller: &Caller, tool: &str, arguments: &Value) -> Call {
     let mut arguments = arguments.clone();
@@ -42,7 +44,7 @@ pub fn write_log_entry(site: &Site, caller: &Caller, write: &Confirmation) -> Ca
     Call { id: write.id.clone(), is_write: true, ..log_entry(site, caller, &write.tool, &write.arguments) }
 }
 
-pub(in crate::shop) async fn log(shop: &Shop, entry: Call, answer: &Answer, took: Duration) {
+pub(in crate::shop) async fn log(shop: &Shop, entry: Call, answer: &Answer, took: Duration) -> Call {
     let mut call = Call {
         outcome: answer.outcome,
         error_code: answer.code().chars().take(128).collect(),
@@ -60,14 +62,26 @@ pub(in crate::shop) async fn log(shop: &Shop, entry: Call, answer: &Answer, took
             shop.keys.hash("refresh", &[&call.site_id, &call.tool, code, &(call.at / HOUR).to_string()]);
     }
     METRICS.count_call(call.is_write, outcome, took);
-    // Nothing else holds a write's answer, so it waits for a database that is briefly away.
-    let patience = if call.is_write { shop.timeouts.write() } else { Duration::ZERO };
+    if !call.is_write {
+        store_within(&shop.db, &call, Duration::ZERO).await;
+    } else if !store_within(&shop.db, &call, shop.timeouts.write()).await {
+        // The turn cannot wait for ever, but nothing else holds the shop's answer.
+        let (db, call) = (shop.db.clone(), call.clone());
+        tokio::spawn(async move { store_within(&db, &call, KEEP_ANSWER_FOR).await });
+    }
+    call
+}
+
+/// False if the database has not taken the row within `patience`.
+async fn store_within(db: &Db, call: &Call, patience: Duration) -> bool {
     let started = Instant::now();
-    while let Err(error) = super::store(&shop.db, &call).await {
+    while let Err(error) = super::store(db, call).await {
+        let outcome = call.outcome.name();
         tracing::error!(site = call.site_id, tool = ?call.tool, outcome, "cannot log a call: {error:#}");
         if started.elapsed() >= patience {
-            break;
+            return false;
         }
-        tokio::time::sleep(RETRY_EVERY).await;
+        tokio::time::sleep((started.elapsed() / 20).max(RETRY_EVERY)).await;
     }
+    true
 }

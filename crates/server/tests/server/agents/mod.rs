@@ -4,6 +4,7 @@ mod channel;
 mod contact;
 mod delegation;
 mod door;
+mod outcomes;
 mod page;
 mod quarantine;
 mod set_up;

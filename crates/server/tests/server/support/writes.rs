@@ -12,6 +12,10 @@ pub const REFUND: &str = "create_refund";
 pub const TOKEN: &str = "token-of-the-first-shopper";
 pub const CAUTION: &str = "An earlier request like this one may have gone through";
 
+pub fn is_warned(shopper: &Shopper) -> bool {
+    shopper.last_card().cautions.iter().any(|caution| caution.starts_with(CAUTION))
+}
+
 pub fn refunded() -> Value {
     json!({ "ok": true, "data": { "refund_id": "RF-1", "order_id": "SO-1" } })
 }
