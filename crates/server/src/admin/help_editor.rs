@@ -1,5 +1,6 @@
 //! Writing, editing and deleting one help page.
 
+use anyhow::{Result, ensure};
 use axum::extract::DefaultBodyLimit;
 use axum::response::Response;
 use maud::html;
@@ -21,13 +22,15 @@ async fn stored(page: &SitePage, id: &str) -> Result<HelpPage, Problem> {
     pages.into_iter().find(|help| help.id == id).ok_or(Problem::not_found("help page"))
 }
 
-/// Without an id, a new page, which may start from a `title`.
+/// The id is chosen with the form, so that a form sent twice makes one page.
+pub fn new_page() -> FormValues {
+    FormValues::default().with("id", page_id(&[&random_id()]))
+}
+
+/// Without an id, this starts a new page.
 pub async fn show(page: SitePage, query: FormValues) -> Reply {
     if query.get("id").is_empty() {
-        // The id is chosen now, so that a form sent twice makes one page.
-        let typed =
-            FormValues::default().with("id", page_id(&[&random_id()])).with("title", query.get("title"));
-        return Ok(editor(&page, &typed, "Write a help page", ""));
+        return Ok(editor(&page, &new_page().with("title", query.get("title")), "Write a help page", ""));
     }
     let HelpPage { id, source, url, title, markdown, .. } = stored(&page, query.get("id")).await?;
     let typed =
@@ -60,18 +63,17 @@ fn editor(page: &SitePage, typed: &FormValues, title: &str, lead: &str) -> Respo
     page.render(title, lead, form)
 }
 
+/// Stores the page that a form sent, and names the pages that it displaced.
+pub async fn store(page: &SitePage, typed: &FormValues) -> Result<Vec<String>> {
+    let [id, url, title, markdown] = ["id", "url", "title", "text"].map(|name| typed.get(name).to_owned());
+    let is_id = id.len() == page_id(&[]).len() && id.bytes().all(|letter| letter.is_ascii_hexdigit());
+    ensure!(is_id, "this form names no help page: open it again");
+    let help = HelpPage::new(id, Source::Written, written::checked(Page { url, title, markdown })?);
+    written::save(&page.app.db, &page.site, &[help]).await
+}
+
 pub async fn save(page: SitePage, typed: FormValues) -> Reply {
-    let id = typed.get("id");
-    if id.len() != page_id(&[]).len() || !id.bytes().all(|letter| letter.is_ascii_hexdigit()) {
-        return Err(Problem::not_found("help page"));
-    }
-    let saved = async {
-        let [url, title, markdown] = ["url", "title", "text"].map(|name| typed.get(name).to_owned());
-        let help =
-            HelpPage::new(id.to_owned(), Source::Written, written::checked(Page { url, title, markdown })?);
-        written::save(&page.app.db, &page.site, &[help]).await
-    };
-    Ok(match saved.await {
+    Ok(match store(&page, &typed).await {
         Ok(notes) => page.done(
             &page.url("/help"),
             format!("Saved “{}”. {}", typed.get("title"), notes.join(" ")).trim_end(),

@@ -29,6 +29,7 @@ mod problem;
 mod sign_in;
 mod sites;
 mod transcript;
+mod unanswered;
 
 use axum::response::Redirect;
 use axum::routing::{MethodRouter, get, post};
@@ -55,6 +56,7 @@ fn pages() -> Routes {
         ("/admin/sites/{site}/help", get(help_pages::show).post(help_pages::upload)),
         ("/admin/sites/{site}/help/progress", get(help_pages::progress)),
         ("/admin/sites/{site}/help/address", post(help_pages::add_address)),
+        ("/admin/sites/{site}/help/answer", get(unanswered::show_form).post(unanswered::save)),
         ("/admin/sites/{site}/help/crawl", post(help_crawl::start)),
         ("/admin/sites/{site}/help/forget", post(help_crawl::forget)),
         (

@@ -1,8 +1,5 @@
 //! A site's first page: what to do next, what has happened, and what went unanswered.
 
-use std::cmp::Reverse;
-use std::collections::HashMap;
-
 use anyhow::Result;
 use maud::{Markup, html};
 
@@ -13,9 +10,9 @@ use super::form::FormValues;
 use super::layout::icon;
 use super::page::SitePage;
 use super::paging;
-use super::parts::{counted, empty, panel};
+use super::parts::panel;
 use super::problem::Reply;
-use crate::assistant::unanswered;
+use super::unanswered;
 use crate::base::clock::{self, DAY, Millis};
 use crate::conversation::activity::{self, Counts};
 use crate::conversation::history;
@@ -23,8 +20,6 @@ use crate::help::pages;
 use crate::site::settings::Settings;
 
 const PERIODS: [i64; 3] = [7, 30, 90];
-const QUESTIONS_READ: i64 = 500;
-const QUESTIONS_SHOWN: usize = 10;
 /// A site that has had this many conversations is running as its merchant wants it.
 const SETTLED_IN: i64 = 20;
 
@@ -38,7 +33,6 @@ pub async fn show(page: SitePage, query: FormValues) -> Reply {
         chart(title, tone, &page.url(link), first_day, &values)
     };
     let tokens_today = activity.get(&today).map_or(0, |counts| counts.tokens);
-    let questions = unanswered::latest(db, &site.id, first_day * DAY, QUESTIONS_READ).await?;
     let body = html! {
         (unknown_notice(&page).await?)
         (tool_notices(&page, site))
@@ -63,7 +57,7 @@ pub async fn show(page: SitePage, query: FormValues) -> Reply {
             (plot("Errors", "bad", "/calls?show=errors", |day| day.errors))
             (plot("Model tokens", "warning", "/assistant", |day| day.tokens))
         }
-        (unanswered(&page, &questions))
+        (unanswered::most_asked(&page, first_day * DAY).await?)
     };
     Ok(page.render("Overview", &format!("The assistant on {}.", site.origins[0]), body))
 }
@@ -119,30 +113,4 @@ async fn next_steps(page: &SitePage) -> Result<Markup> {
         }
     };
     Ok(panel("Get started", "", list))
-}
-
-fn unanswered(page: &SitePage, newest_first: &[(String, String)]) -> Markup {
-    let mut asked = HashMap::new();
-    for (index, (question, _)) in newest_first.iter().enumerate() {
-        let wording = question.trim_end_matches(['?', '？', '.', '!', ' ']).to_lowercase();
-        asked.entry(wording).or_insert((0, index)).0 += 1;
-    }
-    let mut asked: Vec<(i64, usize)> = asked.into_values().collect();
-    asked.sort_unstable_by_key(|&(times, index)| (Reverse(times), index));
-    let list = html! {
-        @if asked.is_empty() { (empty("None in this period", "A question that your help pages cannot answer appears here.")) }
-        @else {
-            ul.questions {
-                @for &(times, index) in asked.iter().take(QUESTIONS_SHOWN) {
-                    @let (question, conversation) = &newest_first[index];
-                    li.row {
-                        a.plain href={ (page.url("/conversations/")) (conversation) } dir="auto" { (question) }
-                        @if times > 1 { span.badge { (counted(times, "time")) } }
-                    }
-                }
-            }
-        }
-    };
-    let lead = if asked.is_empty() { "" } else { "The most asked lately. A help page would answer them." };
-    panel("Unanswered questions", lead, list)
 }

@@ -31,3 +31,15 @@ pub async fn latest(db: &Db, site_id: &str, since: Millis, limit: i64) -> Result
     ))
     .await
 }
+
+/// Takes questions, as [`latest`] gave them, off the list.
+pub async fn forget(db: &Db, asked: &[(String, String)]) -> Result<()> {
+    let delete = |(question, conversation): &(String, String)| {
+        sql!(
+            "DELETE FROM unanswered WHERE conversation_id = $1 AND SUBSTR(question, 1, 200) = $2",
+            conversation,
+            question
+        )
+    };
+    db.write(asked.iter().map(delete).collect()).await.map(drop)
+}

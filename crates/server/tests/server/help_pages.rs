@@ -98,3 +98,31 @@ async fn an_upload_adds_all_of_its_files_or_none() {
     }
     assert!(answer(&app, "可以退貨嗎").await.contains("三十天"));
 }
+
+#[tokio::test]
+async fn an_answer_written_for_an_unanswered_question_is_used_and_takes_it_off_the_list() {
+    let app = TestApp::new().await;
+    for question in
+        ["Is there <b>parking</b> nearby?", "is there <b>parking</b> nearby", "Who won the election?"]
+    {
+        answer(&app, question).await;
+    }
+    let mut merchant = app.merchant().await;
+    let overview = merchant.get("/overview").await;
+    let link = overview.says("2 times").lacks("<b>").between("/help/answer", "\"").to_owned();
+    let form = merchant.get(&format!("/help/answer{link}")).await;
+    let id = form.lacks("<b>").between(r#"name="id" value=""#, "\"").to_owned();
+    let fields = |text| {
+        [
+            ("id", &*id),
+            ("question", "is there <b>parking</b> nearby"),
+            ("title", "Is there parking nearby?"),
+            ("text", text),
+        ]
+    };
+    merchant.post("/help/answer", &fields(" ")).await.says("has no text").says("Is there parking nearby?");
+    merchant.get("/overview").await.says("parking");
+    merchant.post("/help/answer", &fields("Yes, behind the mill.")).await.says("Saved the answer.");
+    merchant.get("/overview").await.lacks("parking").says("Who won the election?");
+    assert!(answer(&app, "Is there parking nearby?").await.contains("behind the mill"));
+}
