@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 
 use serde::{Deserialize, Serialize};
-use url::Url;
+use url::{Position, Url};
 
 /// For each reason. A shop may have 50,000 product pages.
 const MAX_EXAMPLES: usize = 20;
@@ -120,10 +120,12 @@ pub(super) struct Report {
 
 impl Report {
     pub fn note(&mut self, url: &Url, miss: &Miss, names_help: bool) {
-        if !self.noted.insert(self.hasher.hash_one(url)) {
+        let reason = miss.reason;
+        // A site's origins mostly serve the same pages, and each page is counted once.
+        let address = if reason == Reason::Elsewhere { url.as_str() } else { &url[Position::BeforePath..] };
+        if !self.noted.insert(self.hasher.hash_one((reason as u8, address))) {
             return;
         }
-        let reason = miss.reason;
         let index =
             self.skipped.binary_search_by_key(&reason, |group| group.reason).unwrap_or_else(|index| {
                 self.skipped.insert(index, Skipped { reason, count: 0, examples: Vec::new() });
@@ -152,7 +154,6 @@ impl Report {
             withdrawn.extend(matching);
         }
         self.skipped.retain(|group| group.count > 0);
-        withdrawn.iter().for_each(|url| _ = self.noted.remove(&self.hasher.hash_one(url)));
         withdrawn
     }
 }

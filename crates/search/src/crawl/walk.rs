@@ -163,7 +163,9 @@ impl<F: Fetch> Walk<'_, F> {
             self.text_bytes += page.markdown.len();
             return Ok(Sighting::Page(page));
         }
-        self.findings.report.note(url, &Reason::Repeat.because(format!("repeats {first}")), false);
+        if first.path() != url.path() {
+            self.findings.report.note(url, &Reason::Repeat.because(format!("repeats {first}")), false);
+        }
         Ok(Sighting::SameAs(first.clone()))
     }
 }

@@ -53,7 +53,7 @@ fn skipped(page: &SitePage, Skipped { reason, count, examples }: &Skipped, in_us
                     @for example in examples {
                         @let address = short_address(page, &example.url);
                         li.row {
-                            span.grow { bdi { (address) } " " span.muted { (example.cause) } }
+                            span.grow { bdi { (address) } @if !reason.yields_to_the_owner() { " " span.muted { (example.cause) } } }
                             @if in_use.iter().any(|help| help.source == Source::Added && help.url == example.url) {
                                 span.badge.info { "Added" }
                             } @else if reason.yields_to_the_owner() {

@@ -138,6 +138,17 @@ async fn a_database_filled_by_use_survives_a_dump() {
 }
 
 #[tokio::test]
+async fn a_crawled_page_that_was_edited_under_the_first_release_stays_away_once_deleted() {
+    let dump = std::fs::read_to_string(folder().join("0.1.0.sql")).unwrap();
+    let mut app = TestApp::blank().await;
+    app.set("WEBNAV_MASTER_KEY", KEY);
+    app.load(&dump.replace("'crawled', 'http", "'written', 'http").replace(LOOPBACK, &app.shop.origin)).await;
+    let id = &app.sql("SELECT id FROM help_pages WHERE title = 'Shipping'").await[0];
+    app.run(&["pages", "remove", &app.shop.origin, id]).await;
+    assert_eq!(app.sql("SELECT source FROM help_pages ORDER BY title").await, ["written", "excluded"]);
+}
+
+#[tokio::test]
 async fn every_stored_database_opens_whole() {
     let files: Vec<_> = std::fs::read_dir(folder()).unwrap().map(|file| file.unwrap().path()).collect();
     assert!(!files.is_empty());

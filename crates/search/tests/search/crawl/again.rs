@@ -141,6 +141,19 @@ async fn a_claim_holds_however_the_address_is_spelled_and_the_origins_are_ordere
 }
 
 #[tokio::test]
+async fn a_mirror_adds_nothing_to_the_report() {
+    let mut site = shop_on(&[SHOP, MIRROR]);
+    for origin in [SHOP, MIRROR] {
+        site.put(&format!("{origin}/robots.txt"), "User-agent: *\nDisallow: /care");
+    }
+    let skipped = crawl(&site, &[at(SHOP), at(MIRROR)], &[], |_| {}).await.outcome(&[]).skipped;
+    assert_eq!(
+        Vec::from_iter(skipped.iter().map(|group| (group.reason, group.count))),
+        [(Reason::ClosedByRobots, 1)]
+    );
+}
+
+#[tokio::test]
 async fn a_different_page_at_the_same_path_of_another_origin_is_not_claimed() {
     let mut site = shop_on(&[SHOP, MIRROR]);
     site.put(&format!("{MIRROR}/returns"), "<h1>Retours</h1><p>30 jours.");
