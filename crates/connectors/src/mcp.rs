@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, TryFutureExt};
 use http::HeaderMap;
-use serde_json::Value;
+use serde_json::{Value, json};
 use url::Url;
 use webnav_mcp::Client;
 use webnav_outbound::Outbound;
@@ -28,15 +28,23 @@ impl Connector for Mcp {
     }
 
     fn read<'a>(&'a self, call: Call<'a>) -> Pending<'a, Value> {
-        self.0.read(call).err_into().boxed()
+        self.0.read(call).map(result).boxed()
     }
 
     fn write<'a>(&'a self, call: Call<'a>) -> Pending<'a, Value> {
-        self.0.write(call).err_into().boxed()
+        self.0.write(call).map(result).boxed()
     }
 
     fn close_idle(&self, older_than: Duration) -> BoxFuture<'_, ()> {
         self.0.close_idle(older_than).boxed()
+    }
+}
+
+/// HTTP 401 is MCP's way to say what a tool says with `AUTH_REQUIRED`, unless it is the merchant's key that is bad.
+fn result(outcome: Result<Value, webnav_mcp::Error>) -> Result<Value, Error> {
+    match outcome {
+        Err(error) if error.is_caller_refused() => Ok(json!({ "ok": false, "error_code": "AUTH_REQUIRED" })),
+        outcome => Ok(outcome?),
     }
 }
 

@@ -192,6 +192,11 @@ impl Client {
         if answer.as_ref().is_err_and(Error::session_lost) {
             self.sessions().forget(&lease.session);
         }
+        if answer.as_ref().is_err_and(Error::is_unauthorized)
+            && Box::pin(self.transport.accepts_auth_headers(&lease.session, budget)).await
+        {
+            return Err(Cause::CallerRefused.into());
+        }
         finished(answer?.result, &lease.session)
     }
 

@@ -36,6 +36,8 @@ pub(crate) enum Cause {
     Limit(usize, &'static str),
     #[error("The tool asked for more input in the middle of the call.")]
     InputRequired,
+    #[error("The server answered HTTP 401 to the call, although it accepts the auth headers.")]
+    CallerRefused,
 }
 
 /// A reply whose status is not 2xx.
@@ -46,6 +48,8 @@ pub(crate) struct HttpError {
     pub location: Option<String>,
     /// The server does not know the session or the version that we agreed on.
     pub session_lost: bool,
+    /// The server points to its OAuth metadata.
+    pub wants_oauth: bool,
 }
 
 impl Error {
@@ -55,6 +59,7 @@ impl Error {
         match &self.cause {
             Http(error) => format!("MCP_HTTP_{}", error.status.as_u16()),
             OldTransport(Some(status)) => format!("MCP_HTTP_{}", status.as_u16()),
+            CallerRefused => "MCP_HTTP_401".into(),
             Timeout => "MCP_TIMEOUT".into(),
             Rpc(_) | OldTransport(None) | Html | Unreadable(_) | Limit(..) | InputRequired => {
                 "MCP_RPC_ERROR".into()
@@ -76,9 +81,14 @@ impl Error {
                 // Only these codes refuse a request before its tool starts. Any other may be a tool's
                 // exception.
                 Cause::Rpc(rpc) => !matches!(rpc.code, -32700 | -32602..=-32600 | -32022..=-32020),
-                Cause::InputRequired => false,
+                Cause::InputRequired | Cause::CallerRefused => false,
                 _ => true,
             }
+    }
+
+    /// Whether the server turned down the headers of this one call, such as a token that has expired.
+    pub fn is_caller_refused(&self) -> bool {
+        matches!(self.cause, Cause::CallerRefused)
     }
 
     /// What the merchant should change, where we can tell.
@@ -101,7 +111,7 @@ impl Error {
                 "Declare all that the tool needs in its inputSchema; elicitation is not supported."
             }
             Cause::Http(error) => return error.fix(),
-            Cause::Broken | Cause::Timeout | Cause::Rpc(_) => return None,
+            Cause::Broken | Cause::Timeout | Cause::Rpc(_) | Cause::CallerRefused => return None,
         };
         Some(fix.into())
     }
@@ -121,6 +131,10 @@ impl Error {
 
     pub(crate) fn status(&self) -> Option<StatusCode> {
         if let Cause::Http(error) = &self.cause { Some(error.status) } else { None }
+    }
+
+    pub(crate) fn is_unauthorized(&self) -> bool {
+        self.status() == Some(StatusCode::UNAUTHORIZED)
     }
 
     pub(crate) fn rpc_code(&self) -> Option<i64> {
@@ -157,6 +171,10 @@ impl HttpError {
             }
             _ if self.session_lost => {
                 "If the server runs as several instances, keep each MCP session on one of them, or run it stateless."
+            }
+            (401, _) if self.wants_oauth => {
+                "The server asks for OAuth, and Webnav does not sign in that way. Have it accept a long-lived \
+                 token too, and add that as the auth header Authorization: Bearer …"
             }
             (401, _) => {
                 "Add the auth header that the server expects, such as Authorization: Bearer …, or check its value."

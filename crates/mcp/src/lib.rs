@@ -10,6 +10,7 @@ mod handshake;
 mod limits;
 mod message;
 mod mirror;
+mod schema;
 mod sessions;
 mod tool;
 mod transport;

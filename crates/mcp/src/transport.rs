@@ -6,7 +6,9 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::header::{ACCEPT, CONNECTION, CONTENT_LENGTH, CONTENT_TYPE, HOST, LOCATION, TRANSFER_ENCODING};
+use http::header::{
+    ACCEPT, CONNECTION, CONTENT_LENGTH, CONTENT_TYPE, HOST, LOCATION, TRANSFER_ENCODING, WWW_AUTHENTICATE,
+};
 use http::{HeaderMap, HeaderValue, Method, StatusCode};
 use reqwest::{Body, RequestBuilder, Response};
 use serde_json::{Value, json};
@@ -117,7 +119,27 @@ impl Transport {
             .body(departure.body(body.into_bytes()));
         let outcome =
             until(budget.deadline, async { self.read(post.send().await?, request, id, budget).await });
-        outcome.await.map_err(|error| error.with_was_sent(departure.finish()))
+        let error = match outcome.await {
+            Ok(answer) => return Ok(answer),
+            Err(error) => error.with_was_sent(departure.finish()),
+        };
+        // A write is left to finish, because one that is stopped half-way is worse than one that is late.
+        let is_read = request.repeatable && *method == "tools/call";
+        if is_read && matches!(error.cause(), Cause::Timeout) && error.may_have_run() {
+            self.cancel_later(request, id);
+        }
+        Err(error)
+    }
+
+    /// In the 2026 revision, closing the request's connection has cancelled it already.
+    fn cancel_later(&self, request: &Request<'_>, id: u64) {
+        let params = json!({"requestId": id, "reason": "The client timed out."});
+        let message = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": params});
+        if !request.session.is_stateless_revision()
+            && let Ok(post) = self.one_way(request.session, request.headers, &message)
+        {
+            tokio::spawn(post.timeout(CLOSE_TIMEOUT).send());
+        }
     }
 
     async fn read(
@@ -155,6 +177,8 @@ impl Transport {
     ) -> Error {
         let status = response.status();
         let location = self.redirect_target(&response).map(|target| secrets.quote(target.as_str()));
+        let mut challenges = response.headers().get_all(WWW_AUTHENTICATE).iter();
+        let wants_oauth = challenges.any(|it| it.to_str().is_ok_and(|it| it.contains("resource_metadata")));
         // The status is the answer; a body that is huge or never ends must not hide it.
         let mut aside = Budget::aside(budget.deadline);
         let body = until(aside.deadline, collect(response, &mut aside)).await.unwrap_or_default();
@@ -170,7 +194,7 @@ impl Transport {
             StatusCode::BAD_REQUEST => mentions(b"session") || mentions(b"not initialized"),
             _ => false,
         };
-        Cause::Http(Box::new(HttpError { status, rpc, location, session_lost })).into()
+        Cause::Http(Box::new(HttpError { status, rpc, location, session_lost, wants_oauth })).into()
     }
 
     fn redirect_target(&self, response: &Response) -> Option<Url> {
@@ -191,16 +215,35 @@ impl Transport {
         message: &Value,
         deadline: Instant,
     ) {
-        let Ok(mut post) = self.start(Connection::Pooled, Method::POST, session, headers) else { return };
+        let Ok(post) = self.one_way(session, headers, message) else { return };
+        let mut aside = Budget::aside(deadline);
+        let sent = until(aside.deadline, async { collect(post.send().await?, &mut aside).await });
+        if let Err(error) = sent.await {
+            tracing::debug!(%error, "an MCP server did not take a notification");
+        }
+    }
+
+    fn one_way(
+        &self,
+        session: &Session,
+        headers: Option<&HeaderMap>,
+        message: &Value,
+    ) -> Result<RequestBuilder, Error> {
+        let mut post = self.start(Connection::Pooled, Method::POST, session, headers)?;
         if let Some(method) = message["method"].as_str() {
             post = post.header("mcp-method", header_value(method));
         }
-        let mut aside = Budget::aside(deadline);
-        let sent = until(aside.deadline, async {
-            collect(post.body(message.to_string()).send().await?, &mut aside).await
-        });
-        if let Err(error) = sent.await {
-            tracing::debug!(%error, "an MCP server did not take a notification");
+        Ok(post.body(message.to_string()))
+    }
+
+    /// Whether the server lets us in with the auth headers alone. A server that does not know `ping` says so
+    /// only after it has checked them.
+    pub async fn accepts_auth_headers(&self, session: &Session, budget: &mut Budget) -> bool {
+        match self.ask(&Request::new(session, "ping", json!({})), budget).await {
+            Ok(_) => true,
+            Err(error) => {
+                !error.is_unauthorized() && (error.status().is_some() || error.rpc_code().is_some())
+            }
         }
     }
 

@@ -58,7 +58,7 @@ async fn an_error_never_holds_a_header_value_that_the_server_echoed() {
         let echo = format!("{}{key}{token} {}", "茶".repeat(random.usize(250..300)), &key[7..]);
         match random.u8(..4) {
             0 => Reply::error(200, -32602, &echo),
-            1 => Reply::error(401, -32000, &echo),
+            1 => Reply::error(403, -32000, &echo),
             2 => Reply::events(&format!("data: {{\"error\":\"{echo}\"}}\n\n"), Then::Close),
             _ => Reply::text(302, "").header("location", &format!("/login?t={}", token.replace('+', "%2B"))),
         }

@@ -49,10 +49,17 @@ impl Tool {
         if !arguments.is_object() {
             return Err("the arguments must be a JSON object".to_owned());
         }
-        match self.validator.get_or_init(|| Validator::new(&self.spec.input_schema)) {
-            Ok(validator) => validator.check(arguments),
-            Err(cause) => Err(format!("the tool's inputSchema cannot be used: {cause}")),
-        }
+        self.validator()?.check(arguments)
+    }
+
+    /// Why no call of this tool can be sent, if that is so.
+    pub fn problem(&self) -> Option<String> {
+        self.validator().err()
+    }
+
+    fn validator(&self) -> Result<&Validator, String> {
+        let validator = self.validator.get_or_init(|| Validator::new(&self.spec.input_schema));
+        validator.as_ref().map_err(|cause| format!("the tool's inputSchema cannot be used: {cause}"))
     }
 
     /// Whether a list of SKUs and quantities is all that this tool needs of each item.

@@ -209,6 +209,9 @@ fn tool_row(tool: &Tool, actions: &McpSettings, unticked: &McpSettings) -> Marku
                         @if tool.description.chars().count() > DESCRIPTION_CHARS { "…" }
                     }
                 }
+                @if let Some(problem) = crate::shop::Tool::new(tool.clone(), actions).problem() {
+                    p.notice.bad { (sentence(&problem)) }
+                }
                 div.buttons {
                     @for (hint, value) in annotations { @if let Some(value) = value { span.badge { (hint) ": " (value) } } }
                 }
