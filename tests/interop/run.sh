@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Tests Webnav against other people's MCP software. Usage: run.sh [shops|conformance]; both by default.
+# Tests Webnav against other people's software. Usage: run.sh [shops|models|conformance]; all by default.
 # Needs Node 20, Python 3.11 and, for the conformance suite, Node 22 or micromamba to fetch it.
 set -euo pipefail
 
 part=${1:-all}
-case $part in all | shops | conformance) ;; *) echo "usage: $0 [shops|conformance]" >&2 && exit 2 ;; esac
+case $part in all | shops | models | conformance) ;; *) echo "usage: $0 [shops|models|conformance]" >&2 && exit 2 ;; esac
 here=$(cd "$(dirname "$0")" && pwd)
 root=$here/../..
 target=${CARGO_TARGET_DIR:-$root/target}
@@ -28,11 +28,14 @@ install_python_packages() {
 shops() {
   install_python_packages requirements.txt interop-python
   install_python_packages requirements-v1.txt interop-python-v1
+  PYTHON_SDK=$cache/interop-python/bin/python PYTHON_SDK_V1=$cache/interop-python-v1/bin/python run_tests shops
+}
+
+run_tests() {
   if [[ -z ${WEBNAV_BIN:-} ]]; then
     cargo build --quiet --manifest-path "$root/Cargo.toml" -p webnav
   fi
-  WEBNAV_BIN=${WEBNAV_BIN:-$target/debug/webnav} PYTHON_SDK=$cache/interop-python/bin/python \
-    PYTHON_SDK_V1=$cache/interop-python-v1/bin/python node --test --test-reporter spec "$here/shops.test.mjs"
+  WEBNAV_BIN=${WEBNAV_BIN:-$target/debug/webnav} node --test --test-reporter spec "$here/$1.test.mjs"
 }
 
 conformance() {
@@ -55,7 +58,10 @@ conformance() {
 }
 
 install_node_packages
-cargo build --quiet --manifest-path "$root/Cargo.toml" -p webnav-mcp --example conformance
-export CONFORMANCE_CLIENT=$target/debug/examples/conformance
-[[ $part == conformance ]] || shops
-[[ $part == shops ]] || conformance
+if [[ $part != models ]]; then
+  cargo build --quiet --manifest-path "$root/Cargo.toml" -p webnav-mcp --example conformance
+  export CONFORMANCE_CLIENT=$target/debug/examples/conformance
+fi
+if [[ $part == all || $part == shops ]]; then shops; fi
+if [[ $part == all || $part == models ]]; then run_tests models; fi
+if [[ $part == all || $part == conformance ]]; then conformance; fi

@@ -22,6 +22,10 @@ pub(crate) enum Thought {
     Reasoning {
         text: String,
     },
+    /// A reasoning item of OpenAI's Responses API.
+    Encrypted {
+        data: String,
+    },
     /// The encrypted `reasoning_details` of OpenRouter.
     Details {
         items: Vec<Value>,
@@ -48,6 +52,13 @@ impl<'a> Signature<'a> {
     pub(crate) fn reasoning(self) -> Option<String> {
         self.thoughts().find_map(|thought| match thought {
             Thought::Reasoning { text } => Some(text),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn encrypted(self) -> impl Iterator<Item = String> {
+        self.thoughts().filter_map(|thought| match thought {
+            Thought::Encrypted { data } => Some(data),
             _ => None,
         })
     }

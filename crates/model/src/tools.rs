@@ -7,9 +7,10 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
+use crate::arguments::conform;
 use crate::names::Names;
 use crate::schema::portable;
-use crate::wire::Provider;
+use crate::wire::Wire;
 
 /// A tool as its MCP server describes it.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,7 +31,7 @@ struct Prepared {
     names: Names,
     /// The renamed arguments of each tool, by its real name. Anthropic refuses some argument names.
     argument_names: HashMap<String, Names>,
-    declarations: [OnceLock<Box<RawValue>>; Provider::ALL.len()],
+    declarations: [OnceLock<Box<RawValue>>; Wire::COUNT],
 }
 
 impl Tools {
@@ -52,12 +53,12 @@ impl Tools {
     }
 
     /// The `tools` member of a request, serialised once. Providers refuse an empty list.
-    pub(crate) fn declarations(&self, provider: Provider) -> Option<&RawValue> {
+    pub(crate) fn declarations(&self, wire: Wire) -> Option<&RawValue> {
         let Prepared { offered, declarations, .. } = &*self.0;
         if offered.is_empty() {
             return None;
         }
-        Some(declarations[provider as usize].get_or_init(|| provider.declare(offered)))
+        Some(declarations[wire as usize].get_or_init(|| wire.declare(offered)))
     }
 
     /// A past call as the provider should see it. Arguments must be an object there.
@@ -73,6 +74,9 @@ impl Tools {
 
     /// A new call as the tool's server should see it.
     pub(crate) fn to_real(&self, name: &str, mut arguments: Value) -> (String, Value) {
+        if let Some(tool) = self.0.offered.iter().find(|tool| tool.name == name) {
+            conform(&mut arguments, &tool.schema);
+        }
         let name = self.0.names.real(name);
         if let (Some(names), Value::Object(members)) = (self.0.argument_names.get(name), &mut arguments) {
             *members = rename(members, |key| names.real(key).to_owned());

@@ -190,3 +190,17 @@ static MACHINE_ROOTS: LazyLock<Arc<RootCertStore>> = LazyLock::new(|| {
     }
     Arc::new(roots)
 });
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    /// The roots are read once, so the test runs itself again with the variable set.
+    #[test]
+    fn ssl_cert_file_adds_to_the_systems_roots() {
+        if std::env::var_os("SSL_CERT_FILE").is_some_and(|file| file == "/dev/null") {
+            return assert!(!super::MACHINE_ROOTS.is_empty());
+        }
+        let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+        again.arg("ssl_cert_file_adds").env_clear().env("SSL_CERT_FILE", "/dev/null");
+        assert!(String::from_utf8(again.output().unwrap().stdout).unwrap().contains("1 passed"));
+    }
+}

@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{Prompt, Provider, Quirk, Text, stream_error, text, to_json};
-use crate::draft::{CallDelta, Draft};
+use super::{Prompt, Text, Wire, text, to_json};
+use crate::calls::CallDelta;
+use crate::draft::Draft;
 use crate::history::Step;
 use crate::thought::Thought;
 use crate::tools::Arguments;
-use crate::{Error, MAX_OUTPUT_TOKENS, ToolSpec};
+use crate::{Error, ToolSpec, refusal};
 
 pub(super) fn declare(tools: &[ToolSpec]) -> Value {
     let declare = |ToolSpec { name, description, schema }: &ToolSpec| json!({ "name": name, "description": description, "input_schema": schema });
@@ -27,6 +28,8 @@ struct Body<'a> {
     model: &'a str,
     stream: bool,
     max_tokens: u32,
+    #[serde(flatten)]
+    thinking: Option<&'a Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tools: Option<&'a RawValue>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -86,16 +89,13 @@ pub(super) fn body(prompt: &Prompt) -> String {
             _ => messages.push(Turn { role, content: vec![block] }),
         }
     };
-    // Thinking blocks are sent back only for the current turn, and only while tools are still offered.
-    let turn_start = prompt.steps.iter().rposition(|step| matches!(step, Step::User(_))).unwrap_or(0);
-    let keeps_thinking = prompt.tools.is_some() && !prompt.quirks.has(Quirk::NoThinkingBlocks);
     for (at, step) in prompt.steps.iter().enumerate() {
         match step {
             Step::User(text) => add("user", Content::Text { text }),
             Step::Assistant { text, calls } => {
                 let mut said = (!text.is_empty()).then_some(Content::Text { text });
                 for call in calls {
-                    if keeps_thinking && at > turn_start {
+                    if prompt.sends_back_thoughts_of(at) {
                         call.signature
                             .thinking_blocks()
                             .for_each(|it| add("assistant", Content::Thought(it)));
@@ -123,7 +123,8 @@ pub(super) fn body(prompt: &Prompt) -> String {
     to_json(&Body {
         model: prompt.model,
         stream: true,
-        max_tokens: MAX_OUTPUT_TOKENS,
+        max_tokens: prompt.max_output_tokens,
+        thinking: prompt.thinking,
         tools: prompt.tools.or(past_tools.as_deref()),
         tool_choice: past_tools.is_some().then_some(Kind { r#type: "none" }),
         system: (!prompt.system.is_empty()).then_some([system]),
@@ -144,7 +145,7 @@ fn declare_past_tools(steps: &[Step]) -> Option<Box<RawValue>> {
         schema: json!({ "type": "object" }),
     });
     let tools: Vec<_> = tools.collect();
-    (!tools.is_empty()).then(|| Provider::Anthropic.declare(&tools))
+    (!tools.is_empty()).then(|| Wire::Anthropic.declare(&tools))
 }
 
 /// One struct holds every kind of event, because serde would buffer a tagged enum before reading it.
@@ -199,7 +200,7 @@ struct Usage {
 pub(super) fn read(frame: &str, draft: &mut Draft) -> Result<(), Error> {
     let Frame { r#type, index, message, content_block, delta, usage, error } = serde_json::from_str(frame)?;
     if let Some(error) = error {
-        return Err(stream_error(&error));
+        return Err(refusal::in_stream(&error));
     }
     // Counts are cumulative, and `input_tokens` leaves out the tokens read from or written to the cache.
     if let Some(usage) = usage.or(message.and_then(|opening| opening.usage)) {
@@ -236,7 +237,7 @@ pub(super) fn read(frame: &str, draft: &mut Draft) -> Result<(), Error> {
         }
     }
     if text(&r#type) == "message_stop" {
-        (draft.complete, draft.closed) = (true, true);
+        draft.close();
     }
     Ok(())
 }

@@ -4,11 +4,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{Prompt, Text, arguments_text, stream_error, text, to_json};
-use crate::draft::{CallDelta, Draft};
+use super::{Prompt, Text, arguments_text, text, to_json};
+use crate::calls::CallDelta;
+use crate::draft::Draft;
 use crate::history::Step;
 use crate::tools::Arguments;
-use crate::{Error, MAX_OUTPUT_TOKENS, ToolSpec};
+use crate::{Error, ToolSpec, refusal};
 
 /// Gemini wants a signature on the first call of each step. This is Google's stand-in for calls
 /// that Gemini did not make, such as a button's.
@@ -26,7 +27,7 @@ pub(super) fn declare(tools: &[ToolSpec]) -> Value {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Body<'a> {
-    generation_config: GenerationConfig,
+    generation_config: GenerationConfig<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tools: Option<&'a RawValue>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -36,8 +37,10 @@ struct Body<'a> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct GenerationConfig {
+struct GenerationConfig<'a> {
     max_output_tokens: u32,
+    #[serde(flatten)]
+    thinking: Option<&'a Value>,
 }
 
 #[derive(Serialize)]
@@ -112,7 +115,10 @@ pub(super) fn body(prompt: &Prompt) -> String {
     }
     let instruction = Instruction { parts: [Part::Text { text: prompt.system }] };
     to_json(&Body {
-        generation_config: GenerationConfig { max_output_tokens: MAX_OUTPUT_TOKENS },
+        generation_config: GenerationConfig {
+            max_output_tokens: prompt.max_output_tokens,
+            thinking: prompt.thinking,
+        },
         tools: prompt.tools,
         system_instruction: (!prompt.system.is_empty()).then_some(instruction),
         contents,
@@ -178,7 +184,7 @@ struct Usage {
 pub(super) fn read(frame: &str, draft: &mut Draft) -> Result<(), Error> {
     let Frame { candidates, prompt_feedback, usage_metadata, error } = serde_json::from_str(frame)?;
     if let Some(error) = error {
-        return Err(stream_error(&error));
+        return Err(refusal::in_stream(&error));
     }
     if let Some(reason) = prompt_feedback.and_then(|feedback| feedback.block_reason) {
         return Err(Error::Stopped(reason));
@@ -189,7 +195,9 @@ pub(super) fn read(frame: &str, draft: &mut Draft) -> Result<(), Error> {
     }
     let Some(candidate) = candidates.first() else { return Ok(()) };
     for part in candidate.content.iter().flat_map(|content| &content.parts) {
-        if part.thought != Some(true) {
+        if part.thought == Some(true) {
+            draft.pass_over(text(&part.text))?;
+        } else {
             draft.write(text(&part.text))?;
         }
         if let Some(call) = &part.function_call {
@@ -202,8 +210,12 @@ pub(super) fn read(frame: &str, draft: &mut Draft) -> Result<(), Error> {
             })?;
         }
     }
-    if let Some(Text(reason)) = &candidate.finish_reason {
-        draft.stop(reason, reason == "STOP");
+    match text(&candidate.finish_reason) {
+        "" => {}
+        reason @ ("MALFORMED_FUNCTION_CALL" | "UNEXPECTED_TOOL_CALL") => {
+            return Err(Error::BadCall(reason.into()));
+        }
+        reason => draft.stop(reason, reason == "STOP"),
     }
     Ok(())
 }

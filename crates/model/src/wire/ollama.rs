@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::openai::{ChatMessage, NewCall, messages};
-use super::{Prompt, Text, stream_error, text, to_json};
+use super::chat::{ChatMessage, NewCall, messages};
+use super::{Prompt, Text, text, to_json};
 use crate::draft::Draft;
 use crate::tools::Arguments;
-use crate::{Error, MAX_OUTPUT_TOKENS};
+use crate::{Error, refusal};
 
 /// Ollama's default can be as low as 4,096, and it drops what does not fit without a word.
 const CONTEXT_TOKENS: u32 = 16_384;
@@ -17,8 +17,8 @@ const CONTEXT_TOKENS: u32 = 16_384;
 struct Body<'a> {
     model: &'a str,
     stream: bool,
-    /// Ollama thinks by default, which would keep a shopper waiting.
-    think: bool,
+    #[serde(flatten)]
+    thinking: Option<&'a Value>,
     options: Options,
     #[serde(skip_serializing_if = "Option::is_none")]
     tools: Option<&'a RawValue>,
@@ -35,8 +35,8 @@ pub(super) fn body(prompt: &Prompt) -> String {
     to_json(&Body {
         model: prompt.model,
         stream: true,
-        think: false,
-        options: Options { num_ctx: CONTEXT_TOKENS, num_predict: MAX_OUTPUT_TOKENS },
+        thinking: prompt.thinking,
+        options: Options { num_ctx: CONTEXT_TOKENS, num_predict: prompt.max_output_tokens },
         tools: prompt.tools,
         messages: messages(prompt, |call| &call.arguments, true),
     })
@@ -58,15 +58,17 @@ struct Frame<'a> {
 struct Delta<'a> {
     #[serde(borrow)]
     content: Option<Text<'a>>,
+    thinking: Option<Text<'a>>,
     tool_calls: Option<Vec<NewCall<'a>>>,
 }
 
 pub(super) fn read(frame: &str, draft: &mut Draft) -> Result<(), Error> {
     let frame: Frame = serde_json::from_str(frame)?;
     if let Some(error) = frame.error {
-        return Err(stream_error(&error));
+        return Err(refusal::in_stream(&error));
     }
     if let Some(delta) = frame.message {
+        draft.pass_over(text(&delta.thinking))?;
         draft.write(text(&delta.content))?;
         for call in delta.tool_calls.iter().flatten() {
             call.add_to(draft, Draft::start_call)?;
@@ -75,7 +77,7 @@ pub(super) fn read(frame: &str, draft: &mut Draft) -> Result<(), Error> {
     if frame.done {
         let reason = text(&frame.done_reason);
         draft.stop(reason, reason != "length");
-        draft.closed = true;
+        draft.close();
         draft.input_tokens = frame.prompt_eval_count.unwrap_or(0);
         draft.output_tokens = frame.eval_count.unwrap_or(0);
     }

@@ -47,7 +47,7 @@ async fn a_request_follows_the_messages_format_and_marks_what_to_cache() {
     assert_eq!((&*sent.headers["x-api-key"], &*sent.headers["anthropic-version"]), (KEY, "2023-06-01"));
     let cache = json!({"type": "ephemeral"});
     let expected = json!({
-        "model": "m-1", "stream": true, "max_tokens": MAX_OUTPUT_TOKENS,
+        "model": "m-1", "stream": true, "max_tokens": MAX_OUTPUT_TOKENS, "thinking": {"type": "disabled"},
         "tools": [{"name": "orders_get", "description": "Finds an order", "input_schema": order_schema(), "cache_control": cache}],
         "system": [{"type": "text", "text": "Be brief.", "cache_control": cache}],
         "messages": [
@@ -88,14 +88,14 @@ async fn thinking_goes_back_in_order_within_its_turn_and_to_nobody_else() {
     ]);
     assert_eq!(mock.last().body["messages"][1]["content"], expected);
 
-    for provider in ["openai", "gemini", "ollama"] {
+    for provider in ["openai", "responses", "gemini", "ollama"] {
         let other = Mock::agreeable(provider).await;
         other.ask(&history, &shop_tools()).await;
         assert!(!other.last().text.contains("c2ln"), "{provider}");
     }
     history.push(user("And?"));
     mock.ask(&history, &shop_tools()).await;
-    assert!(!mock.last().text.contains("thinking"));
+    assert!(!mock.last().text.contains("c2ln"));
 }
 
 #[tokio::test]
@@ -107,7 +107,7 @@ async fn refused_thinking_is_left_out_of_that_request_only() {
     for _ in 0..2 {
         assert_eq!(mock.ask(&history, &shop_tools()).await.text, "ok");
     }
-    let has_thinking: Vec<_> = mock.received().iter().map(|sent| sent.text.contains("thinking")).collect();
+    let has_thinking: Vec<_> = mock.received().iter().map(|sent| sent.text.contains("c2ln")).collect();
     assert_eq!(has_thinking, [true, false, true]);
 }
 

@@ -11,7 +11,7 @@ async fn a_request_follows_the_generate_content_format() {
     assert_eq!(sent.target, "/v1beta/models/m-1:streamGenerateContent?alt=sse");
     assert_eq!(sent.headers["x-goog-api-key"], KEY);
     let expected = json!({
-        "generationConfig": {"maxOutputTokens": MAX_OUTPUT_TOKENS},
+        "generationConfig": {"maxOutputTokens": MAX_OUTPUT_TOKENS, "thinkingConfig": {"thinkingLevel": "MINIMAL"}},
         "tools": [{"functionDeclarations": [
             {"name": "orders_get", "description": "Finds an order", "parametersJsonSchema": order_schema()},
         ]}],
@@ -61,10 +61,10 @@ async fn parallel_calls_get_ids_and_their_signature_goes_back_from_storage() {
 }
 
 #[tokio::test]
-async fn a_blocked_prompt_or_a_broken_call_is_an_error_with_its_reason() {
+async fn a_blocked_prompt_or_reply_is_an_error_with_its_reason() {
     for (frame, reason) in [
         (json!({"promptFeedback": {"blockReason": "SAFETY"}}), "SAFETY"),
-        (json!({"candidates": [{"finishReason": "MALFORMED_FUNCTION_CALL"}]}), "MALFORMED_FUNCTION_CALL"),
+        (json!({"candidates": [{"finishReason": "RECITATION"}]}), "RECITATION"),
     ] {
         assert_eq!(read("gemini", &[frame]).await.error, Some(Error::Stopped(reason.into())));
     }

@@ -68,13 +68,15 @@ async fn each_request_starts_with_the_bytes_of_the_one_before() {
 }
 
 /// A request as the sequence of what it holds: `(kind, text or call id)`.
-fn outline(provider: &str, body: &Value) -> Vec<(&'static str, String)> {
+fn outline(body: &Value) -> Vec<(&'static str, String)> {
     let mut outline = Vec::new();
-    for turn in list(&body[if provider == "gemini" { "contents" } else { "messages" }]) {
+    for turn in ["contents", "messages", "input"].iter().flat_map(|key| list(&body[key])) {
         let speaker = if turn["role"] == "user" { "user" } else { "model" };
         let mut add =
             |kind, value: &Value| outline.extend(value.as_str().map(|text| (kind, text.to_owned())));
-        if turn["role"] == "tool" {
+        if turn["call_id"].is_string() {
+            add(if turn["type"] == "function_call" { "call" } else { "result" }, &turn["call_id"]);
+        } else if turn["role"] == "tool" {
             add("result", &turn["tool_call_id"]);
         } else if turn["role"] != "system" && (turn["content"] != "" || turn["tool_calls"].is_null()) {
             add(speaker, &turn["content"]);
@@ -108,7 +110,7 @@ async fn any_history_is_valid_on_every_wire_and_loses_no_text() {
             let history: Vec<_> = history.collect();
             mock.ask(&history, &shop_tools()).await;
             let sent = mock.last();
-            let outline = outline(provider, &sent.body);
+            let outline = outline(&sent.body);
             let context = json!([provider, history, sent.body]);
 
             assert!(texts.iter().all(|text| sent.text.contains(text.trim())), "{context}");

@@ -8,11 +8,12 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Notify;
-use webnav_model::{Chunk, Error, Message, Model, Request, ToolCall, ToolSpec, Tools};
-pub use webnav_outbound::machine_tls;
+use webnav_model::{Chunk, Error, Message, Model, Request, Settings, ToolCall, ToolSpec, Tools};
+use webnav_outbound::machine_tls;
 
 pub const KEY: &str = "sk-test-0123456789";
-pub const PROVIDERS: [&str; 4] = ["openai", "anthropic", "gemini", "ollama"];
+/// `responses` stands for `openai:` at the address of the Responses API.
+pub const PROVIDERS: [&str; 5] = ["openai", "responses", "anthropic", "gemini", "ollama"];
 
 #[derive(Clone, Copy, Default)]
 pub enum Ending {
@@ -44,7 +45,9 @@ impl Script {
         let write = |frame: &Value| {
             let data = frame.as_str().map_or_else(|| frame.to_string(), str::to_owned);
             match provider {
-                "anthropic" => format!("event: {}\ndata: {data}\n\n", frame["type"].as_str().unwrap_or("")),
+                "anthropic" | "responses" => {
+                    format!("event: {}\ndata: {data}\n\n", frame["type"].as_str().unwrap_or(""))
+                }
                 "gemini" => format!("data: {data}\r\n\r\n"),
                 "ollama" => format!("{data}\n"),
                 _ => format!("data: {data}\n\n"),
@@ -66,6 +69,10 @@ impl Script {
         Self::new(status, "application/json", body.to_string())
     }
 
+    pub fn error(status: u16, message: &str) -> Self {
+        Self::refusal(status, json!({"error": {"message": message}}))
+    }
+
     pub fn header(mut self, name: &'static str, value: &str) -> Self {
         self.headers.push((name, value.to_owned()));
         self
@@ -77,6 +84,7 @@ pub fn text_frame(provider: &str, text: &str) -> Value {
         "openai" => {
             json!({"choices": [{"index": 0, "delta": {"content": text}, "finish_reason": null}], "usage": null})
         }
+        "responses" => json!({"type": "response.output_text.delta", "output_index": 0, "delta": text}),
         "anthropic" => {
             json!({"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": text}})
         }
@@ -85,17 +93,47 @@ pub fn text_frame(provider: &str, text: &str) -> Value {
     }
 }
 
-pub fn last_frames(provider: &str) -> Vec<Value> {
+pub fn thinking_frame(provider: &str, text: &str) -> Value {
     match provider {
-        "openai" => vec![json!({"choices": [{"delta": {}, "finish_reason": "stop"}]}), json!("[DONE]")],
+        "openai" => json!({"choices": [{"delta": {"reasoning": text}}]}),
+        "responses" => json!({"type": "response.reasoning_summary_text.delta", "delta": text}),
+        "anthropic" => {
+            json!({"type": "content_block_delta", "delta": {"type": "thinking_delta", "thinking": text}})
+        }
+        "gemini" => json!({"candidates": [{"content": {"parts": [{"text": text, "thought": true}]}}]}),
+        _ => json!({"message": {"role": "assistant", "content": "", "thinking": text}, "done": false}),
+    }
+}
+
+pub fn last_frames(provider: &str) -> Vec<Value> {
+    ending(provider, false)
+}
+
+/// The last frames of a reply, which may have met the token cap.
+pub fn ending(provider: &str, is_cut: bool) -> Vec<Value> {
+    let reason = |whole, cut| if is_cut { cut } else { whole };
+    match provider {
+        "openai" => {
+            vec![
+                json!({"choices": [{"delta": {}, "finish_reason": reason("stop", "length")}]}),
+                json!("[DONE]"),
+            ]
+        }
+        "responses" => {
+            let details = is_cut.then(|| json!({"reason": "max_output_tokens"}));
+            let response = json!({"error": null, "incomplete_details": details});
+            vec![json!({"type": reason("response.completed", "response.incomplete"), "response": response})]
+        }
         "anthropic" => vec![
-            json!({"type": "message_delta", "delta": {"stop_reason": "end_turn", "stop_sequence": null}}),
+            json!({"type": "message_delta", "delta": {"stop_reason": reason("end_turn", "max_tokens")}}),
             json!({"type": "message_stop"}),
         ],
-        "gemini" => vec![json!({"candidates": [{"content": {"role": "model"}, "finishReason": "STOP"}]})],
-        _ => vec![
-            json!({"message": {"role": "assistant", "content": ""}, "done": true, "done_reason": "stop"}),
-        ],
+        "gemini" => {
+            vec![
+                json!({"candidates": [{"content": {"role": "model"}, "finishReason": reason("STOP", "MAX_TOKENS")}]}),
+            ]
+        }
+        _ => vec![json!({"message": {"content": ""}, "done": true, "done_reason": reason("stop", "length")})],
     }
 }
 
@@ -126,6 +164,9 @@ pub struct Heard {
     pub text: String,
     pub calls: Vec<ToolCall>,
     pub tokens: u64,
+    pub is_cut: bool,
+    /// Text that was handed over and then taken back.
+    pub retracted: String,
     pub error: Option<Error>,
 }
 
@@ -138,6 +179,14 @@ impl Heard {
 impl Mock {
     /// The last script answers every later request too.
     pub async fn start(provider: &str, scripts: impl IntoIterator<Item = Script>) -> Self {
+        Self::start_with(provider, scripts, |_| {}).await
+    }
+
+    pub async fn start_with(
+        provider: &str,
+        scripts: impl IntoIterator<Item = Script>,
+        change: impl FnOnce(&mut Settings),
+    ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let state =
@@ -150,9 +199,20 @@ impl Mock {
                 tokio::spawn(serve(BufReader::new(stream), connection, shared.clone()));
             }
         });
-        let model =
-            Model::new(&format!("{provider}:m-1"), Some(&url), Some(KEY.into()), machine_tls()).unwrap();
-        Self { url, model, state }
+        let mut settings = match provider {
+            "responses" => settings("openai:m-1", Some(&format!("{url}/v1/responses")), KEY),
+            _ => settings(&format!("{provider}:m-1"), Some(&url), KEY),
+        };
+        change(&mut settings);
+        Self { url, model: Model::new(&settings, machine_tls()).unwrap(), state }
+    }
+
+    /// The model has given one plain reply already, so its text is no longer held back as possible thinking.
+    pub async fn trusted(provider: &str, script: Script) -> Self {
+        let mock = Self::start(provider, [Script::says(provider, &["ok"]), script]).await;
+        mock.greet().await;
+        mock.state.received.lock().unwrap().clear();
+        mock
     }
 
     pub async fn agreeable(provider: &str) -> Self {
@@ -180,17 +240,30 @@ impl Mock {
     }
 }
 
+pub fn settings(spec: &str, url: Option<&str>, key: &str) -> Settings {
+    Settings { url: url.map(Into::into), key: Some(key.into()), ..Settings::new(spec) }
+}
+
+pub fn model(spec: &str, url: Option<&str>, key: &str) -> Result<Model, Error> {
+    Model::new(&settings(spec, url, key), machine_tls())
+}
+
+pub fn refused(status: u16, message: &str) -> Option<Error> {
+    Some(Error::Provider { status, message: message.into(), wait: None })
+}
+
 pub async fn hear(model: &Model, messages: &[Message], tools: &Tools) -> Heard {
     let mut reply = match model.reply(Request { system: "Be brief.", messages, tools }).await {
         Ok(reply) => reply,
         Err(error) => return Heard { error: Some(error), ..Heard::default() },
     };
-    let mut text = String::new();
+    let mut heard = Heard::default();
     loop {
         match reply.next().await {
-            Ok(Chunk::Text(more)) => text += &more,
-            Ok(Chunk::End { calls, tokens }) => return Heard { text, calls, tokens, error: None },
-            Err(error) => return Heard { text, error: Some(error), ..Heard::default() },
+            Ok(Chunk::Text(more)) => heard.text += &more,
+            Ok(Chunk::Retract) => heard.retracted += &std::mem::take(&mut heard.text),
+            Ok(Chunk::End { calls, tokens, is_cut }) => return Heard { calls, tokens, is_cut, ..heard },
+            Err(error) => return Heard { error: Some(error), ..heard },
         }
     }
 }

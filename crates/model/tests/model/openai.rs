@@ -34,6 +34,7 @@ async fn a_request_follows_the_chat_completions_format() {
         json!({"name": "orders_get", "description": "Finds an order", "parameters": order_schema()});
     let expected = json!({
         "model": "m-1", "stream": true, "stream_options": {"include_usage": true}, "max_tokens": MAX_OUTPUT_TOKENS,
+        "reasoning_effort": "none",
         "tools": [{"type": "function", "function": function}],
         "messages": [
             {"role": "system", "content": "Be brief."},
@@ -156,7 +157,6 @@ async fn a_refusal_teaches_the_servers_dialect_once() {
     let lessons = [
         ("Use 'max_completion_tokens' instead.", "/max_completion_tokens", Some(json!(MAX_OUTPUT_TOKENS))),
         ("Unknown field stream_options", "/stream_options", None),
-        ("Function tools with reasoning_effort are not supported", "/reasoning_effort", Some(json!("none"))),
         (
             "`reasoning_content` must be passed back",
             "/messages/2/reasoning_content",
@@ -176,11 +176,12 @@ async fn a_refusal_teaches_the_servers_dialect_once() {
         assert_eq!(sent[1].body.pointer(pointer), expected.as_ref(), "{message}");
 
         let stubborn = Mock::start("openai", [refusal]).await;
+        assert_eq!(stubborn.greet().await.error, refused(400, message));
         assert_eq!(
-            stubborn.greet().await.error,
-            Some(Error::Provider { status: 400, message: message.into() })
+            stubborn.received().len(),
+            5,
+            "one more for the lesson, and three for ways to ask for thinking"
         );
-        assert_eq!(stubborn.received().len(), 2);
     }
 }
 
@@ -196,5 +197,5 @@ async fn openrouter_gets_its_encrypted_reasoning_back_and_its_providers_words_ar
 
     let error = json!({"error": {"message": "Provider returned error", "metadata": {"raw": "Bad schema"}}});
     let heard = Mock::start("openai", [Script::refusal(400, error)]).await.greet().await;
-    assert_eq!(heard.error, Some(Error::Provider { status: 400, message: "Bad schema".into() }));
+    assert_eq!(heard.error, refused(400, "Bad schema"));
 }

@@ -1,6 +1,5 @@
-use webnav_model::Model;
-
 use crate::mock::*;
+use crate::responses::WANTS_RESPONSES;
 
 #[test]
 fn a_bad_setting_is_named_without_being_quoted() {
@@ -14,7 +13,7 @@ fn a_bad_setting_is_named_without_being_quoted() {
         ("openai:m", None, "secret\nsecret", "line break"),
         ("openai:m", None, "“secret”", "outside ASCII"),
     ] {
-        let error = Model::new(spec, url, Some(key.into()), machine_tls()).unwrap_err().to_string();
+        let error = model(spec, url, key).unwrap_err().to_string();
         assert!(error.contains(cause) && !error.contains("secret"), "{spec}: {error}");
     }
 }
@@ -26,7 +25,7 @@ fn a_model_is_read_as_people_type_it() {
         ("OpenAI\u{ff1a}meta/Llama", "meta/Llama"),
         ("gemini:models/flash", "flash"),
     ] {
-        assert_eq!(Model::new(spec, None, Some("k".into()), machine_tls()).unwrap().name(), name);
+        assert_eq!(model(spec, None, "k").unwrap().name(), name);
     }
 }
 
@@ -42,16 +41,46 @@ async fn the_url_may_be_an_origin_a_base_or_the_endpoint() {
     ] {
         let mock = Mock::agreeable(provider).await;
         for path in paths {
-            let model = Model::new(
-                &format!("{provider}:m"),
-                Some(&format!("{}{path}", mock.url)),
-                None,
-                machine_tls(),
-            )
-            .unwrap();
+            let model = model(&format!("{provider}:m"), Some(&format!("{}{path}", mock.url)), "").unwrap();
             assert_eq!(hear(&model, &[], &shop_tools()).await.text, "ok");
             let sent = mock.last();
             assert_eq!((sent.target.as_str(), sent.headers.get("authorization")), (target, None), "{path}");
         }
     }
+}
+
+#[test]
+fn openai_gets_the_responses_api_and_azure_works_at_any_address_that_its_portal_shows() {
+    let address = |url| model("openai:m", url, "k").unwrap().address();
+    assert_eq!(address(None), "https://api.openai.com/v1/responses");
+    assert_eq!(address(Some("https://eu.api.openai.com/v1/")), "https://eu.api.openai.com/v1/responses");
+    for host in ["shop.openai.azure.com", "shop.cognitiveservices.azure.com", "shop.services.ai.azure.com"] {
+        for (given, used) in [
+            ("/", "/openai/v1/chat/completions"),
+            ("/openai", "/openai/v1/chat/completions"),
+            ("/openai/v1/", "/openai/v1/chat/completions"),
+            ("/api/projects/shop", "/openai/v1/chat/completions"),
+            ("/openai/deployments/d", "/openai/v1/chat/completions"),
+            ("/openai/deployments/d?api-version=1", "/openai/deployments/d/chat/completions"),
+            ("/openai/responses?api-version=1", "/openai/responses"),
+        ] {
+            let url = format!("https://{host}{given}");
+            assert_eq!(
+                model("openai:m", Some(&url), "k").unwrap().address(),
+                format!("https://{host}{used}")
+            );
+        }
+    }
+}
+
+#[tokio::test]
+async fn an_azure_deployment_gets_its_key_in_its_own_header_and_can_move_to_the_responses_api() {
+    let path = "/gateway/openai/deployments/shop-sol/chat/completions?api-version=2025-01-01-preview";
+    let scripts = [Script::error(400, WANTS_RESPONSES), Script::says("responses", &["ok"])];
+    let mock = Mock::start_with("openai", scripts, |it| it.url.as_mut().unwrap().push_str(path)).await;
+    assert_eq!(mock.greet().await.text, "ok");
+    let [first, second] = &mock.received()[..] else { panic!("one refusal, then one reply") };
+    assert_eq!((&*first.target, &*second.target), (path, "/gateway/openai/v1/responses"));
+    assert_eq!((&*first.headers["api-key"], first.headers.get("authorization")), (KEY, None));
+    assert_eq!(second.body["model"], "shop-sol");
 }

@@ -13,10 +13,14 @@ fn overloaded(provider: &str) -> (Value, Error) {
         "anthropic" => {
             (json!({"type": "error", "error": {"type": "overloaded_error", "message": "Busy"}}), 529)
         }
+        "responses" => (
+            json!({"type": "response.failed", "response": {"error": {"code": "server_error", "message": "Busy"}}}),
+            500,
+        ),
         "gemini" => (json!({"error": {"code": 503, "message": "Busy", "status": "UNAVAILABLE"}}), 503),
         _ => (json!({"error": "Busy"}), 500),
     };
-    (frame, Error::Provider { status, message: "Busy".into() })
+    (frame, refused(status, "Busy").unwrap())
 }
 
 fn busy(status: u16, retry_after: &str) -> Script {
@@ -70,7 +74,7 @@ async fn an_error_after_text_comes_after_that_text_and_is_not_retried() {
     for provider in PROVIDERS {
         let (frame, error) = overloaded(provider);
         let script = Script::frames(provider, &[text_frame(provider, "Hi"), frame]);
-        let mock = Mock::start(provider, [Script { pieces: vec![script.pieces.concat()], ..script }]).await;
+        let mock = Mock::trusted(provider, Script { pieces: vec![script.pieces.concat()], ..script }).await;
         let heard = mock.greet().await;
         assert_eq!((heard.text.as_str(), heard.error, mock.received().len()), ("Hi", Some(error), 1));
     }
@@ -85,7 +89,7 @@ async fn a_stream_that_breaks_off_is_never_taken_for_whole() {
             let mut script = Script::says(provider, &["Hi", " there"]);
             script.pieces.truncate(2);
             script.pieces[1].truncate(kept_bytes);
-            let heard = Mock::start(provider, [Script { ending, ..script }]).await.greet().await;
+            let heard = Mock::trusted(provider, Script { ending, ..script }).await.greet().await;
             assert_eq!((heard.text.as_str(), heard.error), ("Hi", Some(Error::Truncated)), "{provider}");
         }
     }
@@ -109,7 +113,8 @@ async fn retries_are_bounded_in_number_and_in_waiting() {
     for (status, retry_after, requests) in [(500, "0", 4), (429, "60", 1), (429, &tomorrow, 1), (400, "0", 1)]
     {
         let mock = Mock::start("openai", [busy(status, retry_after)]).await;
-        assert_eq!(mock.greet().await.error, Some(Error::Provider { status, message: "Busy".into() }));
+        let error = mock.greet().await.error.unwrap();
+        assert_eq!(error.to_string(), format!("the model's server answered {status}: Busy"));
         assert_eq!(mock.received().len(), requests, "{status} {retry_after}");
     }
 }
@@ -124,7 +129,7 @@ async fn the_key_never_appears_in_an_error() {
             Script::frames(provider, &[text_frame(provider, "Hi"), quoting.clone()]),
             Script::frames(
                 provider,
-                &[json!({"choices": KEY, "index": KEY, "candidates": KEY, "done": KEY})],
+                &[json!({"choices": KEY, "index": KEY, "candidates": KEY, "done": KEY, "item": KEY})],
             ),
         ] {
             let mock = Mock::start(provider, [script]).await;
@@ -150,7 +155,7 @@ async fn a_redirect_or_a_web_page_is_blamed_on_the_url() {
 async fn a_server_that_ignores_the_token_cap_is_cut_off() {
     let page = "x".repeat(MAX_OUTPUT_BYTES / 4);
     for provider in PROVIDERS {
-        let heard = Mock::start(provider, [Script::says(provider, &[page.as_str(); 5])]).await.greet().await;
+        let heard = Mock::trusted(provider, Script::says(provider, &[page.as_str(); 5])).await.greet().await;
         assert_eq!((heard.text.len(), heard.error), (MAX_OUTPUT_BYTES, Some(Error::TooLong)));
 
         let endless = vec![b"data: ".to_vec(), vec![b'x'; 2 << 20]];
@@ -199,7 +204,7 @@ async fn cancelling_next_loses_nothing() {
     loop {
         match tokio::time::timeout(Duration::from_millis(1), reply.next()).await.map(Result::unwrap) {
             Ok(Chunk::Text(more)) => text += &more,
-            Ok(Chunk::End { .. }) => break,
+            Ok(_) => break,
             Err(_) => cancelled += 1,
         }
     }
@@ -217,7 +222,7 @@ async fn a_refusal_gives_its_reason_in_whatever_shape_it_came() {
         (json!({}), "Not Found"),
     ] {
         let heard = Mock::start("openai", [Script::refusal(404, body)]).await.greet().await;
-        assert_eq!(heard.error, Some(Error::Provider { status: 404, message: message.into() }));
+        assert_eq!(heard.error, refused(404, message));
     }
 }
 
@@ -226,12 +231,41 @@ async fn a_made_up_tool_result_is_not_passed_on_as_speech() {
     for provider in PROVIDERS {
         for (words, said) in [
             (&["\n<", "tool", "_response>", "{\"orders\": []}"][..], ""),
+            (&["Sure. <tool_response>", "{}"], "Sure. "),
             (&["<", "to", "p> is a tag"], "<top> is a tag"),
             (&["<", "tool"], "<tool"),
         ] {
-            let heard = Mock::start(provider, [Script::says(provider, words)]).await.greet().await;
+            let heard = Mock::trusted(provider, Script::says(provider, words)).await.greet().await;
             assert_eq!((&*heard.text, heard.error), (said, None), "{provider}");
             assert!(heard.tokens > 0);
         }
+    }
+}
+
+#[tokio::test]
+async fn a_reply_that_meets_the_token_cap_is_marked_as_cut() {
+    for provider in PROVIDERS {
+        for is_cut in [false, true] {
+            let frames = [
+                vec![thinking_frame(provider, "hm"), text_frame(provider, "Unless")],
+                ending(provider, is_cut),
+            ];
+            let heard = read(provider, &frames.concat()).await;
+            assert_eq!((&*heard.text, heard.is_cut, heard.error), ("Unless", is_cut, None), "{provider}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_check_passes_only_if_the_model_calls_the_tool_and_takes_its_result() {
+    let call = json!({"function": {"name": "query_order", "arguments": {"order_id": "SO4711"}}});
+    let calls = Script::frames("ollama", &[json!({"message": {"tool_calls": [call]}, "done": true})]);
+    let talks = Script::says("ollama", &["It is on its way."]);
+    for (scripts, outcome) in [
+        ([calls.clone(), talks.clone()], None),
+        ([talks.clone(), talks], Some(Error::NoCall)),
+        ([calls, Script::error(400, "No tool role")], refused(400, "No tool role")),
+    ] {
+        assert_eq!(Mock::start("ollama", scripts).await.model.check().await.err(), outcome);
     }
 }

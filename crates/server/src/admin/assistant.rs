@@ -80,7 +80,7 @@ async fn draw(page: SitePage, typed: &FormValues) -> Reply {
         .model
         .as_ref()
         .map_or("What a model is told, and how much it may spend.".to_owned(), |model| {
-            format!("Answers come from {model}.")
+            format!("Answers come from {}.", model.spec)
         });
     Ok(page.render("Assistant", &lead, body))
 }

@@ -34,18 +34,14 @@ pub struct Assistant {
     tools: PerSite<Tools>,
 }
 
+pub fn configured_model(config: &Config) -> Result<Option<Model>> {
+    let model = config.model.as_ref().map(|settings| Model::new(settings, webnav_outbound::machine_tls()));
+    model.transpose().context("cannot use WEBNAV_MODEL")
+}
+
 impl Assistant {
     pub fn new(config: &Config, db: Db) -> Result<Self> {
-        let model = config.model.as_deref().map(|spec| {
-            Model::new(
-                spec,
-                config.model_url.as_deref(),
-                config.model_key.clone(),
-                webnav_outbound::machine_tls(),
-            )
-        });
-        let model = model.transpose().context("cannot use WEBNAV_MODEL")?;
-        let model = model.map(|model| ModelBreaker::new(model, config.model_timeout));
+        let model = configured_model(config)?.map(ModelBreaker::new);
         Ok(Self { model, help: HelpIndexes::new(db), tools: PerSite::default() })
     }
 

@@ -2,7 +2,6 @@
 //! a timeout.
 
 use std::sync::Mutex;
-use std::time::Duration;
 
 use webnav_model::{Error, Model};
 
@@ -11,27 +10,31 @@ use crate::base::clock::{self, Millis, SECOND};
 
 const FAILURES_BEFORE_REST: u32 = 3;
 const REST: Millis = 20 * SECOND;
+/// A provider may name a longer wait, but its limit may be raised meanwhile.
+const LONGEST_REST: Millis = 300 * SECOND;
 
 pub struct ModelBreaker {
     pub(super) model: Model,
-    /// The longest silence to wait out.
-    pub(super) timeout: Duration,
-    /// Failures in a row, and the time of the last.
-    failures: Mutex<(u32, Millis)>,
+    health: Mutex<Health>,
+}
+
+#[derive(Default)]
+struct Health {
+    failures_in_a_row: u32,
+    rests_until: Millis,
 }
 
 impl ModelBreaker {
-    pub fn new(model: Model, timeout: Duration) -> Self {
-        Self { model, timeout, failures: Mutex::default() }
+    pub fn new(model: Model) -> Self {
+        Self { model, health: Mutex::default() }
     }
 
     pub(super) fn is_up(&self) -> bool {
-        let (count, last) = *self.failures.lock().unwrap();
-        count < FAILURES_BEFORE_REST || clock::now() - last > REST
+        clock::now() >= self.health.lock().unwrap().rests_until
     }
 
     pub(super) fn answered(&self) {
-        self.failures.lock().unwrap().0 = 0;
+        *self.health.lock().unwrap() = Health::default();
     }
 
     pub(super) fn failed(&self, error: &Error) {
@@ -42,7 +45,10 @@ impl ModelBreaker {
         if error.is_about_the_request() {
             return;
         }
-        let mut failures = self.failures.lock().unwrap();
-        *failures = (failures.0.saturating_add(1), clock::now());
+        let mut health = self.health.lock().unwrap();
+        health.failures_in_a_row = health.failures_in_a_row.saturating_add(1);
+        let usual = if health.failures_in_a_row >= FAILURES_BEFORE_REST { REST } else { 0 };
+        let named = error.wait().map_or(0, |wait| wait.as_millis().min(LONGEST_REST as u128) as Millis);
+        health.rests_until = clock::now() + usual.max(named);
     }
 }

@@ -5,14 +5,13 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
 use webnav_cards::markdown;
-use webnav_model::{Chunk, Error, Request, ToolCall};
+use webnav_model::{Chunk, Error, Model, Request, ToolCall};
+use webnav_protocol::Patch;
 
-use super::model_breaker::ModelBreaker;
 use crate::conversation::Turn;
 
 /// Each update costs the page a layout, so all but the first are gathered for this long.
 const GATHER: Duration = Duration::from_millis(50);
-const MAX_REPLY_TIME: Duration = Duration::from_secs(10 * 60);
 
 pub(super) struct Reply {
     /// As far as it came.
@@ -21,15 +20,15 @@ pub(super) struct Reply {
 }
 
 pub(super) enum End {
-    Complete { calls: Vec<ToolCall>, tokens: u64 },
+    Complete { calls: Vec<ToolCall>, tokens: u64, is_cut: bool },
     Stopped,
     Failed(Error),
 }
 
-pub(super) async fn stream(turn: &Turn, breaker: &ModelBreaker, request: Request<'_>) -> Reply {
+pub(super) async fn stream(turn: &Turn, model: &Model, request: Request<'_>) -> Reply {
     let mut text = markdown::Stream::default();
     let end = tokio::select! {
-        end = relay(turn, breaker, request, &mut text) => end.unwrap_or_else(End::Failed),
+        end = relay(turn, model, request, &mut text) => end.unwrap_or_else(End::Failed),
         () = turn.stopped() => End::Stopped,
     };
     Reply { text: text.source().to_owned(), end }
@@ -37,51 +36,37 @@ pub(super) async fn stream(turn: &Turn, breaker: &ModelBreaker, request: Request
 
 async fn relay(
     turn: &Turn,
-    breaker: &ModelBreaker,
+    model: &Model,
     request: Request<'_>,
     text: &mut markdown::Stream,
 ) -> Result<End, Error> {
-    let patience = breaker.timeout;
-    let too_slow = || {
-        Error::Network(format!(
-            "it was silent for {patience:?} (WEBNAV_MODEL_TIMEOUT) or took over {MAX_REPLY_TIME:?}"
-        ))
-    };
-    let started = Instant::now();
-    let opened =
-        tokio::time::timeout(patience, breaker.model.reply(request)).await.map_err(|_| too_slow())?;
-    let mut reply = opened?;
-    let (mut heard_at, mut sent_at, mut has_unsent) = (Instant::now(), None::<Instant>, false);
-    // One timer serves both waits, and is not touched for each token.
-    let mut alarm = pin!(sleep_until(heard_at + patience));
+    let mut reply = model.reply(request).await?;
+    let (mut is_first, mut has_unsent) = (true, false);
+    let mut next_update = pin!(sleep_until(Instant::now()));
     loop {
         tokio::select! {
             biased;
-            () = &mut alarm => {
-                if heard_at.elapsed() >= patience || started.elapsed() >= MAX_REPLY_TIME {
-                    return Err(too_slow());
+            () = &mut next_update, if has_unsent => {}
+            chunk = reply.next() => match chunk? {
+                Chunk::Text(token) => {
+                    text.push(&token);
+                    has_unsent = true;
+                    if !is_first {
+                        continue;
+                    }
                 }
-            }
-            chunk = reply.next() => {
-                match chunk? {
-                    Chunk::Text(token) => text.push(&token),
-                    Chunk::End { calls, tokens } => return Ok(End::Complete { calls, tokens }),
-                }
-                heard_at = Instant::now();
-                if std::mem::replace(&mut has_unsent, true) {
+                Chunk::Retract => {
+                    *text = markdown::Stream::default();
+                    turn.stream(Patch::default(), true);
                     continue;
                 }
-                if let Some(due) = sent_at.map(|at| at + GATHER).filter(|due| *due > heard_at) {
-                    alarm.as_mut().reset(due);
-                    continue;
-                }
-            }
+                Chunk::End { calls, tokens, is_cut } => return Ok(End::Complete { calls, tokens, is_cut }),
+            },
         }
-        if std::mem::take(&mut has_unsent)
-            && let Some(patch) = text.patch()
-        {
-            turn.stream(patch, sent_at.replace(Instant::now()).is_none());
+        has_unsent = false;
+        if let Some(patch) = text.patch() {
+            turn.stream(patch, std::mem::take(&mut is_first));
+            next_update.as_mut().reset(Instant::now() + GATHER);
         }
-        alarm.as_mut().reset(heard_at + patience);
     }
 }

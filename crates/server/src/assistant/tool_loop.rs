@@ -3,7 +3,7 @@
 use anyhow::Result;
 use webnav_cards::markdown;
 use webnav_model::{Message, Request, ToolCall, estimate_tokens, trim};
-use webnav_protocol::{Button, Card, Entry};
+use webnav_protocol::{Button, Card, Entry, Speaker};
 
 use super::model_breaker::ModelBreaker;
 use super::own_tools::{self, OwnTool};
@@ -43,9 +43,10 @@ impl Assistant {
         for _ in 0..MAX_STEPS {
             history.extend(turn.take_model_messages());
             let messages = trim(&history, HISTORY_TOKENS);
-            let reply = reply::stream(turn, breaker, Request { system: &system, messages, tools }).await;
+            let reply =
+                reply::stream(turn, &breaker.model, Request { system: &system, messages, tools }).await;
             let (calls, tokens) = match &reply.end {
-                End::Complete { calls, tokens } => (calls.clone(), *tokens as i64),
+                End::Complete { calls, tokens, .. } => (calls.clone(), *tokens as i64),
                 End::Failed(_) if reply.text.is_empty() => (Vec::new(), 0),
                 // The provider bills a reply that was cut off, and does not say how much.
                 _ => (
@@ -64,10 +65,19 @@ impl Assistant {
                 turn.add(entry, &[Message::Assistant { text: reply.text, calls: calls.clone() }]);
             }
             match reply.end {
-                End::Complete { .. } => breaker.answered(),
+                End::Complete { is_cut, .. } => {
+                    breaker.answered();
+                    if is_cut {
+                        turn.offer_retry("chat.cut_short");
+                        return Ok(Ended::Answered);
+                    }
+                }
                 End::Stopped => return Ok(stopped(turn)),
                 End::Failed(cause) => {
                     breaker.failed(&cause);
+                    if has_spoken {
+                        turn.say(Speaker::Notice, "chat.cut_short");
+                    }
                     return Ok(Ended::WithoutAnswer);
                 }
             }

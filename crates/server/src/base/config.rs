@@ -10,6 +10,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use ipnet::IpNet;
 use secrecy::SecretString;
 use url::Url;
+use webnav_model::Settings as ModelSettings;
 use webnav_outbound::GuardPolicy;
 
 use super::logging::Logging;
@@ -25,14 +26,8 @@ pub struct Config {
     pub database_url: Option<SecretString>,
     /// `WEBNAV_MASTER_KEY`; generated into the data folder when unset.
     pub master_key: Option<SecretString>,
-    /// `WEBNAV_MODEL`; guided mode when unset.
-    pub model: Option<String>,
-    /// `WEBNAV_MODEL_URL`; the provider's own address when unset.
-    pub model_url: Option<String>,
-    /// `WEBNAV_MODEL_KEY`; no key is sent when unset.
-    pub model_key: Option<SecretString>,
-    /// `WEBNAV_MODEL_TIMEOUT`: the longest silence from the model; 30 seconds when unset.
-    pub model_timeout: Duration,
+    /// `WEBNAV_MODEL` and the variables that start with it; guided mode when unset.
+    pub model: Option<ModelSettings>,
     pub shop_timeouts: ShopTimeouts,
     /// `WEBNAV_TRUSTED_PROXIES`; nobody's `X-Forwarded-For` is believed when unset.
     pub trusted_proxies: Vec<IpNet>,
@@ -82,10 +77,7 @@ impl Config {
             },
             database_url: env.text("WEBNAV_DATABASE_URL").map(Into::into),
             master_key: env.text("WEBNAV_MASTER_KEY").map(Into::into),
-            model: env.text("WEBNAV_MODEL"),
-            model_url: env.text("WEBNAV_MODEL_URL"),
-            model_key: env.text("WEBNAV_MODEL_KEY").map(Into::into),
-            model_timeout: env.parsed("WEBNAV_MODEL_TIMEOUT", seconds)?.unwrap_or(Duration::from_secs(30)),
+            model: model_settings(&env)?,
             shop_timeouts: ShopTimeouts {
                 read: env.parsed("WEBNAV_MCP_TIMEOUT", seconds)?.unwrap_or(Duration::from_secs(15)),
                 refresh: env.parsed("WEBNAV_MCP_REFRESH", seconds)?.unwrap_or(Duration::from_secs(5 * 60)),
@@ -106,6 +98,21 @@ impl Config {
     pub fn public_url(&self) -> String {
         self.public_url.clone().unwrap_or_else(|| format!("http://localhost:{}", self.listen.port()))
     }
+}
+
+fn model_settings(env: &Variables) -> Result<Option<ModelSettings>> {
+    let thinking = env.parsed("WEBNAV_MODEL_THINKING", |text| Ok(text.parse()?))?;
+    let patience = env.parsed("WEBNAV_MODEL_TIMEOUT", seconds)?;
+    Ok(env.text("WEBNAV_MODEL").map(|spec| {
+        let defaults = ModelSettings::new(&spec);
+        ModelSettings {
+            url: env.text("WEBNAV_MODEL_URL"),
+            key: env.text("WEBNAV_MODEL_KEY").map(Into::into),
+            thinking: thinking.unwrap_or(defaults.thinking),
+            patience: patience.unwrap_or(defaults.patience),
+            spec,
+        }
+    }))
 }
 
 struct Variables<'a>(&'a dyn Fn(&str) -> Option<String>);
@@ -179,6 +186,7 @@ mod tests {
         for (name, value) in [
             ("WEBNAV_LISTEN", "8080"),
             ("WEBNAV_LOG", "loud"),
+            ("WEBNAV_MODEL_THINKING", "a lot"),
             ("WEBNAV_MCP_TIMEOUT", "-1"),
             ("WEBNAV_MCP_TIMEOUT", "NaN"),
             ("WEBNAV_TRUSTED_PROXIES", "10.0.0.1, nginx"),

@@ -37,7 +37,7 @@ enum Command {
     /// Look after the dashboard's sign-in
     #[command(subcommand)]
     Admin(admin::Command),
-    /// Test the connection to an MCP server
+    /// Test the connection to an MCP server, or the model
     Probe(probe::Options),
     /// Send a shop a signed message, as a muretai agent
     Contact(contact::Options),
@@ -112,7 +112,7 @@ async fn announce(app: &App) -> Result<()> {
     }
     println!(
         "Assistant: {}",
-        app.config.model.as_deref().unwrap_or("guided mode (set WEBNAV_MODEL for a model)")
+        app.config.model.as_ref().map_or("guided mode (set WEBNAV_MODEL for a model)", |model| &model.spec)
     );
     admin::announce(app).await?;
     println!("Server:    {}", app.config.public_url());

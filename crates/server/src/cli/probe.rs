@@ -9,6 +9,7 @@ use webnav_cards::plain_text;
 use webnav_connectors::{Discovery, Error};
 
 use crate::app::App;
+use crate::assistant::configured_model;
 use crate::base::{Config, clock, random_id};
 use crate::conversation::{Channel, Conversation};
 use crate::db::Db;
@@ -20,7 +21,11 @@ use crate::site::Site;
 #[derive(clap::Args)]
 pub struct Options {
     /// The MCP endpoint
-    url: String,
+    #[arg(required_unless_present = "model")]
+    url: Option<String>,
+    /// Test the model in WEBNAV_MODEL instead, with one tool call
+    #[arg(long, conflicts_with_all = ["url", "header", "call"])]
+    model: bool,
     /// A header to send, such as an auth header or a user token
     #[arg(long, value_name = "'NAME: VALUE'")]
     header: Vec<String>,
@@ -40,6 +45,7 @@ pub struct Options {
 
 /// The server is set up as a site in a scratch database, so that the call meets the same gate as a shopper's.
 pub async fn run(config: Config, options: Options) -> Result<ExitCode> {
+    let Some(url) = &options.url else { return probe_model(&config, options.json).await };
     let arguments: Value = serde_json::from_str(&options.args).context("--args is not JSON")?;
     let scratch = tempfile::tempdir()?;
     let (data_dir, master_key) = (scratch.path().to_owned(), Some(random_id().repeat(2).into()));
@@ -48,7 +54,7 @@ pub async fn run(config: Config, options: Options) -> Result<ExitCode> {
         site.origins = vec!["https://probe.invalid".to_owned()];
         // Leaves the usual name free for --header.
         site.settings.actions.token_header = "X-Webnav-Probe".to_owned();
-        super::site::connect(site, &options.url, &options.header)
+        super::site::connect(site, url, &options.header)
     };
     let site = app.sites.add(set_up).await?;
     let client = gate::ShopClient::new(&site, &app.outbound)?;
@@ -73,6 +79,21 @@ pub async fn run(config: Config, options: Options) -> Result<ExitCode> {
     }
     shop.close_idle(std::time::Duration::ZERO).await;
     Ok(if answer.is_none_or(|answer| answer.result.ok) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+async fn probe_model(config: &Config, as_json: bool) -> Result<ExitCode> {
+    let model = configured_model(config)?.context("there is no model to test: set WEBNAV_MODEL")?;
+    let failure = model.check().await.err();
+    let (cause, fix) = (failure.as_ref().map(ToString::to_string), failure.and_then(|failure| failure.fix()));
+    let address = model.address();
+    if as_json {
+        println!("{}", json!({ "ok": cause.is_none(), "address": address, "cause": cause, "fix": fix }));
+    } else {
+        let verdict = cause.as_deref().unwrap_or("it called a tool and accepted the result");
+        line(&format!("{} at {address}: {verdict}", model.name()));
+        fix.iter().for_each(|fix| line(&format!("Fix: {fix}")));
+    }
+    Ok(if cause.is_none() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 async fn call(db: &Db, shop: &Arc<Shop>, tool: &str, arguments: Value, is_confirmed: bool) -> Result<Answer> {
@@ -121,7 +142,7 @@ fn report_failure(failure: &Error, as_json: bool) -> ExitCode {
 fn to_json(shop: &Shop, discovery: &Discovery, answer: Option<&Answer>) -> Value {
     let tools = shop.tools.enabled().map(|tool| {
         let (annotations, ruling) = (&tool.spec.annotations, tool.ruling);
-        json!({ "name": tool.name(), "annotations": annotations, "confirm": ruling.needs_confirmation(), "reason": ruling.reason() })
+        json!({ "name": tool.name(), "annotations": annotations, "confirm": ruling.needs_confirmation(), "reason": ruling.reason(), "problem": tool.problem() })
     });
     let result = answer.map(|answer| {
         let mut result = answer.to_json();
@@ -145,9 +166,14 @@ fn print(shop: &Shop, discovery: &Discovery, answer: Option<&Answer>) {
         line("versionMismatch: Webnav does not know this protocol version, and carries on");
     }
     for tool in shop.tools.enabled() {
-        let verdict = if tool.ruling.needs_confirmation() { "needs confirmation" } else { "runs at once" };
         line(&format!("\n{} {}", tool.name(), json!(tool.spec.annotations)));
-        line(&format!("  {verdict}: {}", tool.ruling.reason()));
+        line(&match tool.problem() {
+            Some(problem) => format!("  cannot run: {problem}"),
+            None if tool.ruling.needs_confirmation() => {
+                format!("  needs confirmation: {}", tool.ruling.reason())
+            }
+            None => format!("  runs at once: {}", tool.ruling.reason()),
+        });
     }
     if let Some(answer) = answer {
         line(&format!("\nResult: {:#}", answer.to_json()));

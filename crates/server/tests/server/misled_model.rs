@@ -55,7 +55,7 @@ async fn a_quantity_that_is_not_a_positive_whole_number_gets_no_card_even_under_
         app.shop.offer(loose);
     });
     for app in [TestApp::with_model().await, loose_shop.await] {
-        let quantities = [json!(0), json!(-1), json!(1.5), json!("2"), Value::Null, json!(1_000_001)];
+        let quantities = [json!(0), json!(-1), json!(1.5), json!("two"), Value::Null, json!(1_000_001)];
         let orders = quantities.map(|quantity| json!([{ "sku": "MUG-1", "quantity": quantity }]));
         for items in orders.into_iter().chain([json!([])]) {
             let shopper = model_orders(&app, items).await;

@@ -120,3 +120,62 @@ async fn guided_mode_stands_in_when_the_model_leaves_the_shopper_with_nothing() 
     assert_guided_mode_found_the_mug(&shopper);
     assert!(!shopper.transcript().contains("invented"));
 }
+
+#[tokio::test]
+async fn a_reply_that_meets_the_token_cap_says_that_it_is_incomplete() {
+    let app = TestApp::with_model().await;
+    app.model.will([Says::Cut("Returns are free unless the item was"), Says::Text("Unless it was used.")]);
+    let mut shopper = app.shopper();
+    shopper.say("are returns free?").await;
+    assert!(shopper.transcript().contains("is incomplete"), "{}", shopper.transcript());
+    shopper.send(shopper.button("Retry", &[])).await.unwrap();
+    assert!(shopper.transcript().contains("Unless it was used."));
+    assert_eq!(shopper.transcript().matches("is incomplete").count(), 1);
+}
+
+#[tokio::test]
+async fn text_that_turns_out_to_be_thinking_is_taken_back() {
+    let app = TestApp::with_model().await;
+    let (tokens, stream) = mpsc::unbounded_channel();
+    tokens.send("They seem stingy.".to_owned()).unwrap();
+    app.model.will([Says::Slowly(stream)]);
+    let mut shopper = app.shopper();
+    let mut events = shopper.post("/v1/chat", &shopper.message("hello")).await.unwrap();
+    while !shopper.transcript().contains("stingy") {
+        shopper.read(&mut events).await.unwrap();
+    }
+    tokens.send("</think>Welcome!".to_owned()).unwrap();
+    while !shopper.transcript().contains("Welcome!") {
+        shopper.read(&mut events).await.unwrap();
+    }
+    assert!(!shopper.transcript().contains("stingy"), "{}", shopper.transcript());
+    drop(tokens);
+    while shopper.read(&mut events).await.is_some() {}
+    shopper.say("thanks").await;
+    assert!(!format!("{} {:?}", shopper.transcript(), app.model.requests()).contains("stingy"));
+}
+
+#[tokio::test]
+async fn the_model_rests_for_as_long_as_its_provider_asks() {
+    let app = TestApp::with_model().await;
+    app.model.will([Says::Refusal(429, "Rate limit reached. Please try again in 4m10s.")]);
+    let mut shopper = app.shopper();
+    for _ in 0..2 {
+        shopper.say("mug").await;
+    }
+    assert_guided_mode_found_the_mug(&shopper);
+    assert_eq!(app.model.requests().len(), 1);
+}
+
+#[tokio::test]
+async fn requests_that_are_refused_for_what_they_hold_do_not_rest_the_model() {
+    let app = TestApp::with_model().await;
+    let refusals = (0..4).map(|_| Says::Refusal(400, "The prompt was filtered."));
+    app.model.will([Says::Text("Hello.")].into_iter().chain(refusals).chain([Says::Text("Still here.")]));
+    for _ in 0..5 {
+        app.shopper().say("mug").await;
+    }
+    let mut shopper = app.shopper();
+    shopper.say("hello").await;
+    assert!(shopper.transcript().contains("Still here."), "{}", shopper.transcript());
+}

@@ -1,6 +1,7 @@
 //! A full disk and a lost database: clear errors, no write without its claim, and recovery.
 
 use serde_json::json;
+use webnav_db::{Db, Location, sql};
 use webnav_protocol::code;
 
 use crate::support::{Relay, Shopper, TestApp, eventually, writes};
@@ -27,7 +28,7 @@ async fn recover(app: &TestApp, shopper: &mut Shopper) {
 
 /// A limit on the size of the server's files stands in for the disk.
 #[cfg(target_os = "linux")]
-fn limit_files(app: &TestApp, bytes: u64) {
+pub fn limit_files(app: &TestApp, bytes: u64) {
     let limit = Some((bytes, rlimit::INFINITY));
     rlimit::prlimit(app.process_id() as i32, rlimit::Resource::FSIZE, limit, None).unwrap();
 }
@@ -153,4 +154,17 @@ async fn on_postgres_neither_a_notice_nor_a_slow_query_brings_text_into_the_log(
     app.shopper().call("query_order", json!({ "order_id": "SO-1", "note": "private" })).await;
     assert!(app.rows("calls").await.concat().contains("private"));
     assert!(!app.log().contains("private") && !app.log().contains("INSERT"), "{}", app.log());
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL: ./build.sh test postgres"]
+async fn on_postgres_idle_connections_that_have_fallen_silent_do_not_fail_a_query() {
+    let relay = Relay::to(&std::env::var("WEBNAV_TEST_POSTGRES").expect(NEEDS_POSTGRES)).await;
+    let db = Db::open(&Location::Postgres(relay.url.clone().into())).await.unwrap();
+    // The pool now holds several connections, and they are idle for longer than it trusts them.
+    let query = async |text| db.rows::<(String,)>(sql!(text)).await.unwrap();
+    futures_util::future::join_all([(); 4].map(|()| query("SELECT pg_sleep(0.2)::text"))).await;
+    tokio::time::sleep(std::time::Duration::from_millis(1500)).await;
+    relay.freeze();
+    assert_eq!(query("SELECT 'here'").await, [("here".to_owned(),)]);
 }

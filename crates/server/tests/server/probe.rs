@@ -1,17 +1,15 @@
 //! `webnav probe`, and the guard as the commands meet it. Every address is the test's own, on loopback.
 
 use std::io::ErrorKind;
-use std::sync::Arc;
 
 use axum::Router;
 use axum::response::{Html, Redirect};
 use axum::routing::post;
 use http::StatusCode;
-use rustls::pki_types::PrivatePkcs8KeyDer;
 use serde_json::{Value, json};
 
 use crate::support::writes::*;
-use crate::support::{SITE, TestApp, serve};
+use crate::support::{SITE, TestApp, self_signed, serve};
 
 async fn probe(app: &TestApp, arguments: &[&str]) -> Value {
     let output = app.try_run(&[&["probe", "--json"], arguments].concat()).await;
@@ -21,13 +19,7 @@ async fn probe(app: &TestApp, arguments: &[&str]) -> Value {
 }
 
 async fn with_self_signed_certificate() -> String {
-    let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
-    let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der()).into();
-    #[allow(deprecated, reason = "the provider that the server itself uses")]
-    let config = rustls::ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
-    let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
-    let config = config.with_single_cert(vec![made.cert.der().clone()], key).unwrap();
-    let acceptor = tokio_rustls::TlsAcceptor::from(Arc::new(config));
+    let (acceptor, _) = self_signed();
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let origin = format!("https://{}", listener.local_addr().unwrap());
     tokio::spawn(async move {

@@ -73,3 +73,20 @@ async fn only_a_registered_origin_reaches_the_model() {
     assert_eq!(first_message(&app, SITE, ("origin", SITE)).await, 200);
     assert_eq!(app.model.requests().len(), 1);
 }
+
+#[tokio::test]
+async fn the_agents_in_guests_pages_share_one_limit_that_leaves_signed_in_shoppers_alone() {
+    let app = limited("").await;
+    let client = http();
+    let is_limited = async |token: Option<&str>| {
+        let body = json!({ "site": SITE, "tool": "query_order", "token": token }).to_string();
+        let response = client.post(format!("{}/v1/agent/call", app.url)).body(body).send().await.unwrap();
+        response.text().await.unwrap().contains(code::RATE_LIMITED)
+    };
+    let mut sent = 0;
+    while !futures_util::future::join_all([None; 20].map(&is_limited)).await.contains(&true) {
+        sent += 20;
+        assert!(sent < 10 * MANY, "guests' agents were never limited");
+    }
+    assert!(sent >= 600 && !is_limited(Some("token-1")).await);
+}

@@ -150,3 +150,26 @@ async fn an_answer_that_the_agent_hung_up_on_comes_with_the_next() {
     drop(tokens);
     assert!(agent.say("Again").await.starts_with("A late answer.\n\nDone."));
 }
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_write_whose_turn_breaks_off_gets_a_signed_reply_that_its_outcome_is_unknown() {
+    use crate::support::writes;
+
+    let app = TestApp::with(|app| {
+        app.use_sqlite();
+        // The server tries to store the answer for as long as a write may take.
+        app.set("WEBNAV_MCP_TIMEOUT", "3");
+    })
+    .await;
+    let (agent, _) = approved(&app).await;
+    let offer = agent.call(writes::REFUND, json!({ "order_id": "SO-1" })).await;
+    let held = writes::hold(&app.shop, writes::REFUND, writes::refunded());
+    let (reply, ()) = tokio::join!(agent.say(confirmation(&offer)), async {
+        writes::received(&app.shop, writes::REFUND, 1).await;
+        crate::outages::limit_files(&app, 0);
+        drop(held);
+    });
+    assert_says(&reply, "The outcome is unknown");
+    assert_eq!(app.shop.calls(writes::REFUND).len(), 1);
+}

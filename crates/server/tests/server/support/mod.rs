@@ -46,3 +46,14 @@ pub fn http() -> reqwest::Client {
     let client = reqwest::Client::builder().no_proxy().tls_certs_only([]);
     client.redirect(reqwest::redirect::Policy::none()).build().unwrap()
 }
+
+/// Serves TLS for 127.0.0.1 with a certificate that no authority has signed, and returns that as PEM.
+pub fn self_signed() -> (tokio_rustls::TlsAcceptor, String) {
+    let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+    let key = rustls::pki_types::PrivatePkcs8KeyDer::from(made.signing_key.serialize_der()).into();
+    #[allow(deprecated, reason = "the provider that the server itself uses")]
+    let config = rustls::ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
+    let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
+    let config = config.with_single_cert(vec![made.cert.der().clone()], key).unwrap();
+    (std::sync::Arc::new(config).into(), made.cert.pem())
+}

@@ -20,6 +20,10 @@ pub enum Says {
     /// Streams each token as the test sends it, and ends when the sender is dropped.
     Slowly(mpsc::UnboundedReceiver<String>),
     Status(u16),
+    /// Refuses with this status and this error message.
+    Refusal(u16, &'static str),
+    /// Says this much and meets the token cap.
+    Cut(&'static str),
 }
 
 #[derive(Clone)]
@@ -57,9 +61,15 @@ async fn reply(State(script): State<Arc<Mutex<Script>>>, Json(request): Json<Val
     let mut script = script.lock().unwrap();
     script.requests.push(request);
     let step = script.requests.len();
-    let deltas = match script.replies.pop_front().unwrap_or(Says::Text("Done.")) {
+    let says = script.replies.pop_front().unwrap_or(Says::Text("Done."));
+    let finish_reason = if matches!(says, Says::Cut(_)) { "length" } else { "stop" };
+    let deltas = match says {
+        Says::Refusal(status, message) => {
+            let error = Json(json!({ "error": { "message": message } }));
+            return (StatusCode::from_u16(status).unwrap(), error).into_response();
+        }
         Says::Status(status) => return StatusCode::from_u16(status).unwrap().into_response(),
-        Says::Text(text) => stream::iter(text.split_inclusive(' ').map(|word| json!({ "content": word }))).boxed(),
+        Says::Text(text) | Says::Cut(text) => stream::iter(text.split_inclusive(' ').map(|word| json!({ "content": word }))).boxed(),
         Says::Slowly(mut tokens) => {
             stream::poll_fn(move |context| tokens.poll_recv(context)).map(|token| json!({ "content": token })).boxed()
         }
@@ -70,7 +80,7 @@ async fn reply(State(script): State<Arc<Mutex<Script>>>, Json(request): Json<Val
         .boxed(),
     };
     let end = json!({
-        "choices": [{ "index": 0, "delta": {}, "finish_reason": "stop" }],
+        "choices": [{ "index": 0, "delta": {}, "finish_reason": finish_reason }],
         "usage": { "prompt_tokens": 90, "completion_tokens": 10, "total_tokens": 100 },
     });
     let events = deltas

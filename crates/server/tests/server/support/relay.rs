@@ -12,6 +12,7 @@ pub struct Relay {
     /// The database's URL, by way of the relay.
     pub url: String,
     is_cut: watch::Sender<bool>,
+    freezes: watch::Sender<()>,
     trigger: Arc<Mutex<Option<&'static str>>>,
 }
 
@@ -23,7 +24,12 @@ impl Relay {
         url.set_host(Some("127.0.0.1")).unwrap();
         url.set_port(Some(listener.local_addr().unwrap().port())).unwrap();
         url.set_query(Some("sslmode=disable"));
-        let relay = Self { url: url.into(), is_cut: watch::Sender::new(false), trigger: Arc::default() };
+        let relay = Self {
+            url: url.into(),
+            is_cut: watch::Sender::new(false),
+            freezes: watch::Sender::new(()),
+            trigger: Arc::default(),
+        };
         let accepting = relay.clone();
         tokio::spawn(async move {
             while let Ok((client, _)) = listener.accept().await {
@@ -39,6 +45,11 @@ impl Relay {
 
     pub fn is_cut(&self) -> bool {
         *self.is_cut.borrow()
+    }
+
+    /// The connections that are open now stay open and carry nothing more, as after a failover.
+    pub fn freeze(&self) {
+        self.freezes.send_replace(());
     }
 
     /// Cuts in place of passing on the next query that holds `text`.
@@ -61,12 +72,17 @@ impl Relay {
                 let _ = to_database.write_all(&buffer[..length]).await;
             }
         };
-        let mut is_cut = self.is_cut.subscribe();
-        tokio::select! {
+        let (mut is_cut, mut freezes) = (self.is_cut.subscribe(), self.freezes.subscribe());
+        let frozen = async { freezes.changed().await.is_ok() };
+        let is_frozen = tokio::select! {
             biased;
-            _ = is_cut.wait_for(|is_cut| *is_cut) => {}
-            () = queries => {}
-            _ = tokio::io::copy(&mut from_database, &mut to_client) => {}
+            _ = is_cut.wait_for(|is_cut| *is_cut) => false,
+            is_frozen = frozen => is_frozen,
+            () = queries => false,
+            _ = tokio::io::copy(&mut from_database, &mut to_client) => false,
+        };
+        if is_frozen {
+            std::future::pending().await
         }
     }
 }

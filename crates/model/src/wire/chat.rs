@@ -4,14 +4,18 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{Prompt, Quirk, Text, arguments_text, stream_error, text, to_json};
-use crate::draft::{CallDelta, Draft};
+use super::{Prompt, Text, arguments_text, text, to_json};
+use crate::calls::CallDelta;
+use crate::dialect::Quirk;
+use crate::draft::Draft;
 use crate::history::{Call, Step};
-use crate::{Error, MAX_OUTPUT_TOKENS, ToolSpec};
+use crate::{Error, ToolSpec, refusal};
 
-pub(super) fn declare(tools: &[ToolSpec]) -> Value {
-    let declare = |ToolSpec { name, description, schema }: &ToolSpec| json!({ "type": "function", "function": { "name": name, "description": description, "parameters": schema } });
-    tools.iter().map(declare).collect()
+/// The reasons for which OpenAI, Mistral and DeepSeek end a reply before the model has finished.
+const CUT_SHORT: [&str; 4] = ["length", "content_filter", "model_length", "insufficient_system_resource"];
+
+pub(super) fn declare(ToolSpec { name, description, schema }: &ToolSpec) -> Value {
+    json!({ "type": "function", "function": { "name": name, "description": description, "parameters": schema } })
 }
 
 #[derive(Serialize)]
@@ -24,8 +28,8 @@ struct Body<'a> {
     max_tokens: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     max_completion_tokens: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reasoning_effort: Option<&'static str>,
+    #[serde(flatten)]
+    thinking: Option<&'a Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tools: Option<&'a RawValue>,
     messages: Vec<ChatMessage<'a, String>>,
@@ -92,7 +96,7 @@ pub(super) fn messages<'a, Arguments>(
         match step {
             Step::User(content) => {
                 let follows_result = matches!(messages.last(), Some(ChatMessage::Tool { .. }));
-                if follows_result && prompt.quirks.has(Quirk::NoUserAfterResult) {
+                if follows_result && prompt.dialect.has(Quirk::NoUserAfterResult) {
                     messages.push(ChatMessage::Assistant {
                         content: "…",
                         reasoning_content: None,
@@ -115,7 +119,7 @@ pub(super) fn messages<'a, Arguments>(
                     || calls.iter().find_map(|call| call.signature.reasoning()).unwrap_or_default();
                 messages.push(ChatMessage::Assistant {
                     content: text,
-                    reasoning_content: prompt.quirks.has(Quirk::ReasoningSentBack).then(reasoning),
+                    reasoning_content: prompt.dialect.has(Quirk::ReasoningSentBack).then(reasoning),
                     reasoning_details: calls.iter().find_map(|call| call.signature.details()),
                     tool_calls: tool_calls.collect(),
                 });
@@ -131,14 +135,14 @@ pub(super) fn messages<'a, Arguments>(
 }
 
 pub(super) fn body(prompt: &Prompt) -> String {
-    let has = |quirk| prompt.quirks.has(quirk);
+    let has = |quirk| prompt.dialect.has(quirk);
     to_json(&Body {
         model: prompt.model,
         stream: true,
         stream_options: (!has(Quirk::NoStreamOptions)).then_some(StreamOptions { include_usage: true }),
-        max_tokens: (!has(Quirk::MaxCompletionTokens)).then_some(MAX_OUTPUT_TOKENS),
-        max_completion_tokens: has(Quirk::MaxCompletionTokens).then_some(MAX_OUTPUT_TOKENS),
-        reasoning_effort: has(Quirk::NoReasoning).then_some("none"),
+        max_tokens: (!has(Quirk::MaxCompletionTokens)).then_some(prompt.max_output_tokens),
+        max_completion_tokens: has(Quirk::MaxCompletionTokens).then_some(prompt.max_output_tokens),
+        thinking: prompt.thinking,
         tools: prompt.tools,
         messages: messages(prompt, |call| to_json(&call.arguments), false),
     })
@@ -168,6 +172,8 @@ struct Delta<'a> {
     content: Option<&'a RawValue>,
     refusal: Option<Text<'a>>,
     reasoning_content: Option<Text<'a>>,
+    /// The name that vLLM, Groq and OpenRouter give to thinking.
+    reasoning: Option<&'a RawValue>,
     reasoning_details: Option<Vec<Value>>,
     tool_calls: Option<Vec<NewCall<'a>>>,
 }
@@ -176,6 +182,7 @@ struct Delta<'a> {
 struct Part<'a> {
     #[serde(borrow)]
     text: Option<Text<'a>>,
+    thinking: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -221,12 +228,12 @@ struct Usage {
 
 pub(super) fn read(frame: &str, draft: &mut Draft) -> Result<(), Error> {
     if frame == "[DONE]" {
-        (draft.complete, draft.closed) = (true, true);
+        draft.close();
         return Ok(());
     }
     let Frame { choices, usage, error } = serde_json::from_str(frame)?;
     if let Some(error) = error {
-        return Err(stream_error(&error));
+        return Err(refusal::in_stream(&error));
     }
     if let Some(usage) = usage {
         draft.input_tokens = usage.prompt_tokens.unwrap_or(0);
@@ -237,6 +244,7 @@ pub(super) fn read(frame: &str, draft: &mut Draft) -> Result<(), Error> {
     let Some(choice) = choices.as_ref().and_then(|choices| choices.first()) else { return Ok(()) };
     if let Some(delta) = choice.delta.as_ref().or(choice.message.as_deref()) {
         draft.think(text(&delta.reasoning_content), "")?;
+        draft.pass_over(delta.reasoning.map_or("", |it| it.get().trim_matches('"')))?;
         for detail in
             delta.reasoning_details.iter().flatten().filter(|it| it["type"] == "reasoning.encrypted")
         {
@@ -245,6 +253,7 @@ pub(super) fn read(frame: &str, draft: &mut Draft) -> Result<(), Error> {
         match delta.content.map(RawValue::get) {
             Some(parts) if parts.starts_with('[') => {
                 for part in serde_json::from_str::<Vec<Part>>(parts)? {
+                    draft.pass_over(part.thinking.map_or("", RawValue::get))?;
                     draft.write(text(&part.text))?;
                 }
             }
@@ -258,7 +267,9 @@ pub(super) fn read(frame: &str, draft: &mut Draft) -> Result<(), Error> {
     match text(&choice.finish_reason) {
         "" => {}
         "error" => return Err(Error::Truncated),
-        reason => draft.stop(reason, !matches!(reason, "length" | "content_filter")),
+        // Gemini's compatible endpoint passes its own reason on.
+        reason if reason.contains("MALFORMED_FUNCTION_CALL") => return Err(Error::BadCall(reason.into())),
+        reason => draft.stop(reason, !CUT_SHORT.contains(&reason)),
     }
     Ok(())
 }
