@@ -1,10 +1,14 @@
 #!/usr/bin/env bash
-# Tests Webnav against other people's software. Usage: run.sh [shops|models|conformance]; all by default.
+# Tests Webnav against other people's software. Usage: run.sh [shops|browser|models|conformance]; all by default.
 # Needs Node 20, Python 3.11 and, for the conformance suite, Node 22 or micromamba to fetch it.
+# The browser part needs what the end-to-end tests need.
 set -euo pipefail
 
 part=${1:-all}
-case $part in all | shops | models | conformance) ;; *) echo "usage: $0 [shops|models|conformance]" >&2 && exit 2 ;; esac
+case $part in
+  all | shops | browser | models | conformance) ;;
+  *) echo "usage: $0 [shops|browser|models|conformance]" >&2 && exit 2 ;;
+esac
 here=$(cd "$(dirname "$0")" && pwd)
 root=$here/../..
 target=${CARGO_TARGET_DIR:-$root/target}
@@ -25,20 +29,43 @@ install_python_packages() {
   cp "$requirements" "$venv/.installed"
 }
 
-shops() {
-  install_python_packages requirements.txt interop-python
-  install_python_packages requirements-v1.txt interop-python-v1
-  PYTHON_SDK=$cache/interop-python/bin/python PYTHON_SDK_V1=$cache/interop-python-v1/bin/python run_tests shops
-}
-
-run_tests() {
+prepare_webnav() {
   if [[ -z ${WEBNAV_BIN:-} ]]; then
     cargo build --quiet --manifest-path "$root/Cargo.toml" -p webnav
   fi
-  WEBNAV_BIN=${WEBNAV_BIN:-$target/debug/webnav} node --test --test-reporter spec "$here/$1.test.mjs"
+  export WEBNAV_BIN=${WEBNAV_BIN:-$target/debug/webnav}
+}
+
+prepare_shops() {
+  prepare_webnav
+  install_python_packages requirements.txt interop-python
+  install_python_packages requirements-v1.txt interop-python-v1
+  export PYTHON_SDK=$cache/interop-python/bin/python PYTHON_SDK_V1=$cache/interop-python-v1/bin/python
+}
+
+prepare_client() {
+  cargo build --quiet --manifest-path "$root/Cargo.toml" -p webnav-mcp --example conformance
+  export CONFORMANCE_CLIENT=$target/debug/examples/conformance
+}
+
+shops() {
+  prepare_shops
+  prepare_client
+  node --test --test-reporter spec "$here/shops.test.mjs"
+}
+
+browser() {
+  prepare_shops
+  (cd "$root" && npx --no-install playwright test --config tests/interop/playwright.config.js)
+}
+
+models() {
+  prepare_webnav
+  node --test --test-reporter spec "$here/models.test.mjs"
 }
 
 conformance() {
+  prepare_client
   export CONFORMANCE_NODE=node
   if (($(node -p 'process.versions.node.split(".")[0]') < 22)); then
     CONFORMANCE_NODE=$cache/node22/bin/node
@@ -58,10 +85,11 @@ conformance() {
 }
 
 install_node_packages
-if [[ $part != models ]]; then
-  cargo build --quiet --manifest-path "$root/Cargo.toml" -p webnav-mcp --example conformance
-  export CONFORMANCE_CLIENT=$target/debug/examples/conformance
+if [[ $part == all ]]; then
+  shops
+  browser
+  models
+  conformance
+else
+  "$part"
 fi
-if [[ $part == all || $part == shops ]]; then shops; fi
-if [[ $part == all || $part == models ]]; then run_tests models; fi
-if [[ $part == all || $part == conformance ]]; then conformance; fi
