@@ -3,6 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 source scripts/tools.sh
+source scripts/system.sh
 
 usage() {
   cat <<'USAGE'
@@ -19,6 +20,7 @@ target=${CARGO_TARGET_DIR:-$PWD/target}
 export WEBNAV_BIN=$target/release/webnav
 
 widget() {
+  need_c_compiler
   need_widget_tools
   scripts/widget.sh
 }
@@ -51,7 +53,7 @@ test_part() {
 
 run_tests() {
   (($#)) || set -- native postgres wasm e2e interop installs
-  build
+  WEBNAV_STRICT_BUILD=1 build
   need_test_tools
   for part; do test_part "$part"; done
 }

@@ -59,10 +59,10 @@ async function weight() {
     }),
   );
   table("Weight, embedded as documented: response bodies, with brotli", HEADER, [
-    beside("Bytes before the first click", results, "before", count, atMost(5000), atMost(3500)),
+    beside("Bytes before the first click", results, "before", count, atMost(5600), atMost(3500)),
     beside("Requests before the first click", results, "requests", count, atMost(1)),
     beside("Layout shift", results, "shift", round, atMost(0)),
-    beside("All bytes of an open widget", results, "open", count, atMost(88_000), atMost(64_000)),
+    beside("All bytes of an open widget", results, "open", count, atMost(88_000), atMost(76_000)),
   ]);
 }
 

@@ -1,5 +1,5 @@
-# Finds or installs what the build needs. Sourced by build.sh and .ci/run, from the project's root.
-# Whatever is installed goes into one cache folder, once.
+# Finds or installs what the widget's build needs. Source it from the project's root.
+# Whatever it installs goes into one cache folder or into rustup, once, and never into the system.
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/webnav
 private_rust=1.96.0
@@ -24,15 +24,6 @@ conda() {
   PATH=$prefix/bin:$PATH
 }
 
-# debian WHAT PACKAGE...: installs Debian's packages as root, and otherwise says how.
-debian() {
-  local what=$1
-  shift
-  has apt-get && ((EUID == 0)) || fail "$what is missing. On Debian: sudo apt-get install $*"
-  apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install --yes -qq --no-install-recommends "$@" >/dev/null
-}
-
 # crate PROGRAM NAME VERSION: puts one version of a Rust tool on the PATH.
 crate() {
   local root=$cache/$2-$3
@@ -54,9 +45,8 @@ need_rust() {
   fi
   # The widget meets its size budget with the standard library rebuilt from source.
   if [[ ! -d $(rustc --print sysroot)/lib/rustlib/src/rust ]] && has rustup; then
-    rustup component add rust-src
+    rustup component add rust-src || true
   fi
-  has cc || debian "A C compiler" build-essential
 }
 
 # need_packages FOLDER: npm ci, again only when the lock file has changed.
@@ -74,41 +64,15 @@ need_widget_tools() {
   crate wasm-bindgen wasm-bindgen-cli "$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)"
 }
 
-need_chromium() {
-  has chromium && has chromedriver || debian "Chromium" chromium chromium-driver
-}
-
-need_test_tools() {
-  need_chromium
-  has firefox || has firefox-esr || debian "Firefox" firefox-esr
-  PATH=$PATH:/usr/sbin
-  has nginx || debian "nginx" nginx-light
-  has curl && has ip || debian "curl or ip" curl iproute2
-  if has wasm-pack && has geckodriver; then
-    :
-  elif has micromamba; then
-    conda browser-tools wasm-pack geckodriver
+# Runs cargo with the oldest Rust that Cargo.toml promises, in a folder of its own.
+oldest_cargo() (
+  local version
+  version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+  export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}/rust-$version
+  if has micromamba; then
+    conda "rust-oldest-$version" "rust=$version"
+    cargo "$@"
   else
-    has wasm-pack || crate wasm-pack wasm-pack 0.13.1
-    has geckodriver || crate geckodriver geckodriver 0.36.0
+    rustup run --install "$version" cargo "$@"
   fi
-}
-
-# Starts a throwaway PostgreSQL on loopback until the script ends, and sets $postgres to its URL.
-start_postgres() {
-  compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || has initdb || debian "PostgreSQL" postgresql
-  local bin port
-  bin=$(dirname "$(compgen -G '/usr/lib/postgresql/*/bin/initdb' | tail -n 1 || command -v initdb)")
-  port=$(node -e 'const s = net.createServer().listen(0, "127.0.0.1", () => { console.log(`${s.address().port}`); s.close() })')
-  postgres_data=$(mktemp -d)
-  postgres_ctl=("$bin/pg_ctl" --silent --pgdata "$postgres_data")
-  if ((EUID == 0)); then
-    chown postgres "$postgres_data"
-    postgres_ctl=(env --chdir=/ runuser -u postgres -- "${postgres_ctl[@]}")
-  fi
-  "${postgres_ctl[@]}" init -o "--auth=trust --username=postgres --encoding=UTF8 --locale=C --no-sync"
-  "${postgres_ctl[@]}" start --log "$postgres_data/log" \
-    -o "-p $port -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c max_connections=300"
-  trap '"${postgres_ctl[@]}" stop --mode immediate; rm -rf "$postgres_data"' EXIT
-  postgres=postgres://postgres@127.0.0.1:$port/postgres
-}
+)

@@ -1,9 +1,9 @@
 // Starts the wasm. Fetched beside it, on the shopper's first sign of interest.
 import glue from "webnav:glue";
-import type { Start } from "./shell.d.ts";
+import type { App, Shell, Start } from "./shell.d.ts";
 import cards from "./styles/cards.css";
 import carousel from "./styles/carousel.css";
-import dock from "./styles/dock.css";
+import footer from "./styles/footer.css";
 import inputs from "./styles/inputs.css";
 import panel from "./styles/panel.css";
 import preferences from "./styles/preferences.css";
@@ -13,29 +13,40 @@ import transcript from "./styles/transcript.css";
 export const fits = (module: WebAssembly.Module) => !!WebAssembly.Module.customSections(module, WASM_MARK)[0];
 
 export const start: Start = async (module, shell) => {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(panel + transcript + cards + inputs + carousel + footer + preferences);
+  shell.shadow.adoptedStyleSheets = [shell.shadow.adoptedStyleSheets[0]!, sheet];
+  return untilAborted(await run(module, shell), shell.signal);
+};
+
+/** Lets go of the app at the end, so that a page that keeps the widget's API does not keep its wasm. */
+function untilAborted(app: App | undefined, signal: AbortSignal): App {
+  if (signal.aborted) app = undefined;
+  signal.addEventListener("abort", () => (app = undefined));
+  return (...call) => app?.(...call);
+}
+
+async function run(module: WebAssembly.Module, shell: Shell) {
   const wasm = glue();
   const exports = { ...(await WebAssembly.instantiate(module, wasm.imports)).exports };
-  let stopped = shell.signal.aborted;
+  let isStopped = shell.signal.aborted;
 
-  // A panic reaches the loader, and a widget that crashed or was destroyed runs no more.
+  // A panic reaches the loader, which aborts the signal. The wasm cleans up then, as far as it still can.
   for (const name of wasm.entries) {
+    // The glue reads some results as a pair, which 0 allows and `undefined` does not.
     const enter = exports[name] as (...values: unknown[]) => unknown;
     exports[name] = (...values: unknown[]) => {
       try {
-        return stopped ? 0 : enter(...values);
+        return isStopped ? 0 : enter(...values);
       } catch (cause) {
-        stopped = true;
-        shell.crash(cause);
+        if (!shell.signal.aborted) shell.crash(cause);
         return 0;
       }
     };
   }
-
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync(panel + transcript + cards + inputs + carousel + dock + preferences);
-  shell.shadow.adoptedStyleSheets = [shell.shadow.adoptedStyleSheets[0]!, sheet];
   const app = wasm.start(exports, shell);
-  // After the wasm's own listener, which hangs up.
-  shell.signal.addEventListener("abort", () => (stopped = true));
-  return app || (() => {});
-};
+  // This listener comes after the wasm's own, which cleans up.
+  shell.signal.addEventListener("abort", () => (isStopped = true), { once: true });
+  isStopped = shell.signal.aborted;
+  return app;
+}

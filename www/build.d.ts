@@ -11,7 +11,7 @@ declare module "webnav:glue" {
     imports: WebAssembly.Imports;
     /** The exports through which a call or an event enters the wasm. */
     entries: string[];
-    start(exports: object, shell: import("./shell.d.ts").Shell): import("./shell.d.ts").App;
+    start(exports: object, shell: import("./shell.d.ts").Shell): import("./shell.d.ts").App | undefined;
   };
 }
 

@@ -1,5 +1,5 @@
 // What the loader and the wasm expect of each other. A cached loader may start a newer wasm, so members
-// are added here and never changed. The Rust side is src/shell.rs.
+// are added here and never changed. The Rust side is src/browser/shell.rs.
 import type { Options } from "./api.d.ts";
 
 /** The members of the protocol's `SiteProfile` that the loader reads. */

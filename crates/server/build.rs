@@ -1,8 +1,8 @@
-//! A release build embeds dist/, and makes it first where it is missing, as after `cargo install --git`.
+//! A release build embeds dist/, so it first has the widget's build bring that folder up to date.
 
-use std::env;
 use std::path::Path;
 use std::process::Command;
+use std::{env, fs};
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
@@ -11,20 +11,22 @@ fn main() {
         return;
     }
     println!("cargo::rustc-cfg=embedded_widget");
-    println!("cargo::rerun-if-changed=../../dist/version");
 
-    // The widget's build writes this file last.
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    if root.join("dist/version").exists() {
-        return;
+    let sources = fs::read_to_string(root.join("scripts/widget/sources.txt")).expect("the widget's sources");
+    for path in sources.lines().chain(["dist/sources"]) {
+        println!("cargo::rerun-if-changed=../../{path}");
     }
+
     let mut build = Command::new("bash");
-    build.args(["build.sh", "widget"]).current_dir(root).stdout(std::io::stderr());
+    build.arg("scripts/widget.sh").current_dir(root).stdout(std::io::stderr());
     // These describe the server's build. The widget's may need another toolchain.
     for name in ["CARGO", "RUSTC", "RUSTDOC", "RUSTC_WRAPPER", "RUSTC_WORKSPACE_WRAPPER", "CARGO_TARGET_DIR"]
     {
         build.env_remove(name);
     }
+    // The size limit is for the project's own checks, and must never fail an install.
+    build.env_remove("WEBNAV_STRICT_BUILD");
     let built = build.status().is_ok_and(|status| status.success());
-    assert!(built, "`./build.sh widget` failed; it needs bash, Node 20 and Rust's wasm32 target");
+    assert!(built, "scripts/widget.sh failed; it needs bash, Node 20 and Rust's wasm32 target");
 }

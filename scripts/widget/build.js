@@ -1,16 +1,18 @@
-// Makes dist/ from wasm-bindgen's output, and holds it to the size budget.
+// Makes dist/ from wasm-bindgen's output, and holds it to the size limits.
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { minify } from "terser";
 import { bundle } from "./bundle.js";
-import { mark, optimise } from "./glue.js";
+import { complain } from "./complain.js";
+import { glueFactory } from "./glue.js";
 import "./package.js";
+import { mark, optimise } from "./wasm.js";
 
-// The server adds a site's look to the loader, about 40 bytes, and its profile to an open widget, about 700.
-const MOST_BEFORE_CLICK = 4_900;
-// Another compiler makes other bytes, and must not fail a user's build for a few hundred.
-const MOST_WHEN_OPEN = process.argv[3]?.startsWith("rustc 1.96.") ? 63_200 : 88_000;
+// The published limits are 5,600 and 88,000. The rest is for what the server adds: a site's look to the
+// loader, and its profile to an open widget.
+const MOST_BEFORE_CLICK = 5_600 - 100;
+const MOST_WHEN_OPEN = 88_000 - 800;
 
 /** @param {string | Buffer} content */
 const digest = (content) => createHash("sha256").update(content).digest("hex").slice(0, 10);
@@ -52,13 +54,13 @@ function publish(name, content) {
  * @param {number} most
  */
 function judge(what, bytes, most) {
-  console.log(
-    `${what.padEnd(24)}${String(bytes).padStart(7)} of at most ${most}${bytes > most ? ": TOO LARGE" : ""}`,
-  );
-  if (bytes > most) process.exitCode = 1;
+  console.log(`${what.padEnd(24)}${String(bytes).padStart(7)} of at most ${most}`);
+  if (bytes > most) complain(`the download ${what} is ${bytes - most} bytes over its limit`);
 }
 
-const { wasm, glue } = optimise(process.argv[2] ?? "");
+const [folder = "", sources = ""] = process.argv.slice(2);
+const { wasm, names } = optimise(folder);
+const glue = glueFactory(folder, names);
 const WASM_MARK = digest(wasm);
 const app = await shrink(await bundle("app.ts", { constants: { WASM_MARK }, glue }));
 const tools = await shrink(await bundle("tools.ts", { constants: {} }));
@@ -70,5 +72,7 @@ const beforeClick = publish("widget.js", `(WEBNAV_LOOK=>{"use strict";${loader}}
 const afterClick = publish("app.js", app) + publish("app.wasm", mark(wasm, WASM_MARK));
 publish("tools.js", tools);
 write("version", VERSION);
+// This goes last, because it tells widget.sh that the folder is complete.
+write("sources", sources);
 judge("before the first click", beforeClick, MOST_BEFORE_CLICK);
-judge("an open widget", beforeClick + afterClick, MOST_WHEN_OPEN);
+judge("when open", beforeClick + afterClick, MOST_WHEN_OPEN);

@@ -48,7 +48,7 @@ export async function bundle(entry, { constants, glue }) {
               minify: true,
               target: BROWSERS,
             });
-            return { contents: css.code.trim().replace(/(?<=[:,]) /g, ""), loader: "text" };
+            return { contents: css.code.trim(), loader: "text" };
           });
         },
       },

@@ -1,7 +1,9 @@
 use wasm_bindgen_test::wasm_bindgen_test;
-use webnav_widget::link::Links;
+use webnav_widget::browser::links::Links;
 
-use crate::stage::links;
+fn links() -> Links {
+    Links::new("https://page.example".into(), "https://shop.example/en/")
+}
 
 #[wasm_bindgen_test]
 fn a_path_follows_the_base_url_however_that_is_written() {
@@ -12,15 +14,15 @@ fn a_path_follows_the_base_url_however_that_is_written() {
         ("/store", "https://page.example/store/cart"),
     ] {
         let links = Links::new("https://page.example".into(), base);
-        assert_eq!(links.in_shop("/cart").unwrap().href(), expected);
-        assert_eq!(links.in_page("/cart").unwrap().href(), "https://page.example/cart");
+        assert_eq!(links.in_shop("/cart").unwrap().href, expected);
+        assert_eq!(links.in_page("/cart").unwrap(), "https://page.example/cart");
     }
 }
 
 #[wasm_bindgen_test]
 fn a_path_never_leaves_the_page() {
     for path in ["//other.example", "/\\other.example", "/@other.example", "/../../x"] {
-        assert_eq!(links().in_page(path).unwrap().host(), "page.example", "{path}");
+        assert!(links().in_page(path).unwrap().starts_with("https://page.example/"), "{path}");
     }
 }
 
@@ -33,7 +35,6 @@ fn only_a_link_that_leaves_the_shop_shows_its_host() {
         ("https://shop.example.other.example", Some("shop.example.other.example")),
         ("https://shop.example@other.example", Some("other.example")),
     ] {
-        let (_, note) = links().anchor("", address).unwrap();
-        assert_eq!(note.and_then(|note| note.text_content()).as_deref(), host, "{address}");
+        assert_eq!(links().in_shop(address).unwrap().other_host.as_deref(), host, "{address}");
     }
 }

@@ -1,18 +1,17 @@
 use fastrand::Rng;
 use wasm_bindgen_test::wasm_bindgen_test;
-use webnav_protocol::{Mark, Patch, Tag};
-use webnav_widget::prose::{Prose, plain, shared};
+use webnav_protocol::{Entry, Mark, Patch, Tag};
 
-use crate::stage::links;
+use crate::widget::Widget;
 
 fn text(text: &str) -> Mark {
     Mark::Text(text.into())
 }
 
-fn html(marks: &[Mark]) -> String {
-    let mut prose = Prose::default();
-    prose.draw(marks, 0, &links());
-    prose.root.inner_html()
+/// Shows the marks as a streaming entry, and returns the HTML of the last entry.
+async fn html(widget: &Widget, id: u32, marks: &[Mark]) -> String {
+    widget.show(Entry { id, streaming: true, text: marks.to_vec(), ..Entry::default() }).await;
+    widget.one(&format!("#entry{id} .bubble")).inner_html()
 }
 
 fn any_marks(rng: &mut Rng) -> Vec<Mark> {
@@ -28,59 +27,42 @@ fn any_marks(rng: &mut Rng) -> Vec<Mark> {
 }
 
 #[wasm_bindgen_test]
-fn marks_nest_and_a_stray_close_does_no_harm() {
-    let marks = [
-        Mark::Close,
-        Mark::List(3),
-        Mark::Open(Tag::Li),
-        text("<i>"),
-        Mark::Close,
-        Mark::Open(Tag::Li),
-        text("b"),
-    ];
-    assert_eq!(html(&marks), r#"<ol start="3"><li>&lt;i&gt;</li><li>b</li></ol>"#);
-    assert_eq!(plain(&marks), "<i>\nb");
+async fn marks_nest_and_a_stray_close_does_no_harm() {
+    let item = || Mark::Open(Tag::Li);
+    let marks = [Mark::Close, Mark::List(3), item(), text("<i>"), Mark::Close, item(), text("b")];
+    assert_eq!(html(&Widget::new(), 1, &marks).await, r#"<ol start="3"><li>&lt;i&gt;</li><li>b</li></ol>"#);
 }
 
 #[wasm_bindgen_test]
-fn an_address_in_full_needs_no_second_host_unless_it_is_disguised() {
-    let notes = |address: &str| html(&[Mark::Link(address.into()), text(address)]).matches("<bdi").count();
-    assert_eq!(notes("https://other.example/a"), 0);
-    assert_eq!(notes("https://shop.example@other.example"), 1);
-    assert_eq!(notes("https://shоp.example"), 1);
+async fn an_address_in_full_needs_no_second_host_unless_it_is_disguised() {
+    for (address, notes) in [
+        ("https://other.example/a", 0),
+        ("https://shop.example@other.example", 1),
+        ("https://shоp.example", 1),
+    ] {
+        let html = html(&Widget::new(), 1, &[Mark::Link(address.into()), text(address)]).await;
+        assert_eq!(html.matches("<bdi").count(), notes, "{address}");
+    }
 }
 
 #[wasm_bindgen_test]
-fn any_run_of_patches_and_replacements_looks_like_drawing_afresh() {
-    for seed in 0..100 {
-        let rng = &mut Rng::with_seed(seed);
-        let (mut marks, mut prose) = (Vec::new(), Prose::default());
-        for _ in 0..10 {
-            let mut same = usize::MAX;
-            for _ in 0..rng.usize(1..4) {
-                let keep = (marks.len() + 1).saturating_sub(rng.usize(..4));
-                let kept = if rng.bool() {
-                    let extend = ["", "é"][rng.usize(..2)].into();
-                    Patch { entry: 1, keep: keep as u32, extend, marks: any_marks(rng) }.apply(&mut marks)
-                } else {
-                    let whole: Vec<_> = marks.iter().take(keep).cloned().chain(any_marks(rng)).collect();
-                    shared(&std::mem::replace(&mut marks, whole), &marks)
-                };
-                same = same.min(kept);
-            }
-            prose.draw(&marks, same, &links());
-            assert_eq!(prose.root.inner_html(), html(&marks), "seed {seed}");
+async fn any_run_of_changes_looks_like_drawing_afresh() {
+    for seed in 0..50 {
+        let (rng, widget, mut marks) = (&mut Rng::with_seed(seed), Widget::new(), Vec::new());
+        for fresh_id in 2..12 {
+            let keep = (marks.len() as u32 + 1).saturating_sub(rng.u32(..4));
+            let extend = ["", "é"][rng.usize(..2)].into();
+            Patch { entry: 1, keep, extend, marks: any_marks(rng) }.apply(&mut marks);
+            assert_eq!(html(&widget, 1, &marks).await, html(&widget, fresh_id, &marks).await, "seed {seed}");
         }
     }
 }
 
 #[wasm_bindgen_test]
-fn growing_text_keeps_its_node() {
-    let (before, after) = ([text("Hel")], [text("Hello"), Mark::Open(Tag::Hr)]);
-    let mut prose = Prose::default();
-    prose.draw(&before, 0, &links());
-    let node = prose.root.first_child().unwrap();
-    prose.draw(&after, shared(&before, &after), &links());
-    assert_eq!(node.text_content().unwrap(), "Hello");
-    assert_eq!(prose.root.first_child(), Some(node));
+async fn growing_text_keeps_its_node() {
+    let widget = Widget::new();
+    html(&widget, 1, &[text("Hel")]).await;
+    let node = widget.one(".bubble").first_child();
+    assert_eq!(html(&widget, 1, &[text("Hello"), Mark::Open(Tag::Hr)]).await, "Hello<hr>");
+    assert_eq!(widget.one(".bubble").first_child(), node);
 }

@@ -1,7 +1,7 @@
 use wasm_bindgen_test::wasm_bindgen_test;
 use webnav_protocol::{Button, Card, Entry, Event, Input, InputKind, Mark, Patch, Speaker, State, Tag, Tone};
-use webnav_widget::json::{parse, stringify};
-use webnav_widget::transport::{Lines, event};
+use webnav_widget::browser::json::{parse, stringify};
+use webnav_widget::browser::transport::{Lines, event};
 
 fn events() -> Vec<Event> {
     let text = vec![
@@ -46,7 +46,16 @@ fn a_stream_reads_the_same_wherever_it_is_cut() {
 #[wasm_bindgen_test]
 fn what_a_newer_server_adds_is_skipped() {
     assert_eq!(event(br#"data: {"typing": true}"#), None);
-    let entry = r#"{"id": 1, "mood": 2, "speaker": "robot", "text": [{"video": 1}, {"open": "aside"}, {"text": "a"}]}"#;
+    let entry = r#"{"id": 1, "mood": 2, "speaker": "robot", "text": [{"open": "aside"}, {"text": "a"}]}"#;
     let text = vec![Mark::Open(Tag::P), Mark::Text("a".into())];
     assert_eq!(parse(entry), Some(Entry { id: 1, text, ..Entry::default() }));
+}
+
+#[wasm_bindgen_test]
+fn a_member_of_the_wrong_type_makes_no_event() {
+    for line in
+        [r#"data: {"entry": {"id": "one"}}"#, r#"data: {"state": {"status": 1.5}}"#, "data: {", "data: 7"]
+    {
+        assert_eq!(event(line.as_bytes()), None, "{line}");
+    }
 }

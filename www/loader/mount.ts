@@ -7,7 +7,7 @@ import { dress, languages, translate } from "./look.ts";
 import { keepPlaced } from "./placement.ts";
 
 const OPEN_KEY = "webnav:open";
-/** Where the wasm keeps conversations. */
+/** The wasm keeps conversations under these two keys; see src/browser/storage.rs. */
 const GUEST_KEY = "webnav:guest";
 const SHOPPERS_KEY = "webnav:shoppers";
 const HOUR = 36e5;
@@ -186,8 +186,8 @@ export function mountWidget(options: Options, profile: Profile): Widget {
 
   const api: Widget = {
     setUserToken(next, shopper) {
-      // No token, on a page that never had one, only means that the shopper is not known yet.
-      if (!next && !token && next !== null) return;
+      // `undefined` means that the shopper is not known. So does an empty token, on a page that never had one.
+      if (next === undefined || (next === "" && !token)) return;
       if (!next) forget(SHOPPERS_KEY);
       identify(next || "", next ? `${shopper?.userId ?? ""}` : "");
       tell(["sibling", token, userId]);

@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::wire_struct;
+use crate::{is_default, wire_struct};
 
 wire_struct! {
     /// The parts are drawn in the order of the members.
@@ -33,8 +33,6 @@ wire_struct! {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Tone {
-    #[default]
-    Plain,
     Login,
     /// A write that waits for the shopper.
     Confirm,
@@ -44,6 +42,9 @@ pub enum Tone {
     Error,
     /// Cancelled, replaced or expired: kept for the record.
     Muted,
+    #[default]
+    #[serde(other)]
+    Plain,
 }
 
 wire_struct! {
@@ -129,8 +130,6 @@ wire_struct! {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum InputKind {
-    #[default]
-    Text,
     Paragraph,
     /// Typed as text with a numeric keypad; the server reads it.
     Number,
@@ -143,6 +142,9 @@ pub enum InputKind {
     Heading,
     /// No control: the value goes back with the others.
     Hidden,
+    #[default]
+    #[serde(other)]
+    Text,
 }
 
 wire_struct! {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Button, Card, Mark, Pair, wire_struct};
+use crate::{Button, Card, Mark, Pair, is_default, wire_struct};
 
 wire_struct! {
     /// The body of `POST /v1/chat`, `/v1/stop` and `/v1/forget`, read as JSON whatever its content type,
@@ -69,13 +69,26 @@ wire_struct! {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Speaker {
-    #[default]
-    Assistant,
     Shopper,
     /// Someone from the shop.
     Person,
     /// A remark about the conversation, such as "Stopped".
     Notice,
+    #[default]
+    #[serde(other)]
+    Assistant,
+}
+
+impl Speaker {
+    /// The name that the wire, the page's events and the styles all use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Shopper => "shopper",
+            Self::Person => "person",
+            Self::Notice => "notice",
+            Self::Assistant => "assistant",
+        }
+    }
 }
 
 wire_struct! {

@@ -1,6 +1,6 @@
 //! What a widget learns about its site before any conversation.
 
-use crate::{Button, Card, wire_struct};
+use crate::{Button, Card, is_default, wire_struct};
 
 wire_struct! {
     Pair {

@@ -20,7 +20,6 @@ pub enum Mark {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Tag {
-    P,
     H3,
     Ul,
     Li,
@@ -36,4 +35,6 @@ pub enum Tag {
     Td,
     Br,
     Hr,
+    #[serde(other)]
+    P,
 }
