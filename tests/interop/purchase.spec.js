@@ -50,7 +50,6 @@ for (const sdk of Object.keys(SHOPS)) {
 
     test("every card is true while a shopper buys, tracks and refunds", async ({ shop, site, page, chat }) => {
       await page.goto(site.url);
-      await chat.signIn("a-shoppers-token", "ann");
       await chat.open();
       const events = await chat.record("action");
       const order = chat.card("Place an order");
