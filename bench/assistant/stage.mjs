@@ -1,7 +1,6 @@
 // `webnav demo`, with a recorder in front of the shop's MCP server and another in front of the model.
 
 import { execFileSync, spawn } from "node:child_process";
-import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import http from "node:http";
@@ -11,13 +10,14 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { buffer } from "node:stream/consumers";
 
+import { counter, METRICS_TOKEN, shareVectors, untilEncoderAnswers } from "./encoder.mjs";
+
 const PROVIDERS = {
   openai: "https://api.openai.com/v1",
   anthropic: "https://api.anthropic.com",
   gemini: "https://generativelanguage.googleapis.com",
   ollama: "http://127.0.0.1:11434",
 };
-const METRICS_TOKEN = randomUUID();
 
 /** Passes requests on to `target()`, and lists each as `{ sent, answer }` from the moment it arrives. */
 async function recorder(target) {
@@ -40,8 +40,17 @@ async function recorder(target) {
   return { origin: `http://127.0.0.1:${server.address().port}`, exchanges };
 }
 
-export async function openStage(binary) {
+/** With no tokens to spend, guided mode answers, so the wait for the encoder costs no model call. */
+async function warmUp({ Server: server, Shop: site }, changeSettings) {
+  const body = JSON.stringify({ site, text: "hello" });
+  changeSettings('{"daily_tokens": 0}');
+  await untilEncoderAnswers(server, async () => (await fetch(`${server}/v1/chat`, { method: "POST", body })).text());
+  changeSettings('{"daily_tokens": null}');
+}
+
+export async function openStage(binary, encoder) {
   const folder = mkdtempSync(join(tmpdir(), "webnav-bench-"));
+  shareVectors(join(folder, "demo"));
   const printed = {};
   const shop = await recorder(() => printed.Shop);
   const env = {
@@ -52,6 +61,7 @@ export async function openStage(binary) {
     WEBNAV_DATABASE_URL: "",
     WEBNAV_PRIVATE_ORIGINS: shop.origin,
     WEBNAV_RATE_LIMITS: "off",
+    WEBNAV_ENCODER: encoder,
     WEBNAV_METRICS_TOKEN: METRICS_TOKEN,
     MCP_AUTH_TOKEN: "",
   };
@@ -78,6 +88,8 @@ export async function openStage(binary) {
   const patch = JSON.stringify({ actions: { endpoint: `${shop.origin}/mcp` } });
   const inDemo = { env: { ...env, WEBNAV_DATA_DIR: join(folder, "demo") }, stdio: "pipe" };
   execFileSync(binary, ["site", "set", printed.Shop, patch], inDemo);
+  if (encoder != "off") await warmUp(printed, (settings) => execFileSync(binary, ["site", "set", printed.Shop, settings], inDemo));
+  shop.exchanges.length = 0;
 
   return {
     server: printed.Server,
@@ -90,11 +102,8 @@ export async function openStage(binary) {
       }),
     takeModelCalls: () => model.exchanges.splice(0).length,
     /** As the daily budget counts them: what the provider reports, or an estimate where it reports none. */
-    async tokensSoFar() {
-      const headers = { authorization: `Bearer ${METRICS_TOKEN}` };
-      const metrics = await (await fetch(`${printed.Server}/metrics`, { headers })).text();
-      return Number(metrics.match(/^webnav_model_tokens_total (\d+)/m)[1]);
-    },
+    tokensSoFar: () => counter(printed.Server, "model_tokens"),
+    close: () => demo.kill("SIGKILL"),
   };
 }
 

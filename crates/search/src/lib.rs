@@ -18,7 +18,7 @@
 //! A site has three indexes, most of them a few dozen documents, and each is rebuilt whole. tantivy
 //! is made for the opposite: its writer takes a 15 MB arena and threads, half of what the whole
 //! server aims to use, and it adds segments, compression and columns to a cold build. The hard
-//! parts here (filler in ten languages, text without spaces, SKUs, coverage) would be ours on top of
+//! parts here (stopwords in ten languages, text without spaces, SKUs, coverage) would be ours on top of
 //! it anyway. So an index is a few sorted arrays, and libraries do the language work: normalisation,
 //! case folding, stemming, edit distance, and traditional to simplified characters.
 
@@ -36,4 +36,4 @@ pub use fold::{fold, plain};
 pub use help::{
     MAX_FILE_BYTES, MAX_PASSAGE_CHARS, Page, Passage, Upload, earlier_versions, passages, read_page,
 };
-pub use index::{Document, Hit, Index, MAX_QUERY_CHARS, Phrases, Role, WORTH_SHOWING, weightiest_role};
+pub use index::{Document, Hit, Index, MAX_QUERY_CHARS, Role, WORTH_SHOWING, is_english, weightiest_role};

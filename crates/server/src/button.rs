@@ -31,6 +31,10 @@ pub enum ButtonCommand {
     Add {
         sku: String,
     },
+    /// SKUs with their quantities, as a message asked for them.
+    AddAll {
+        items: Vec<(String, u32)>,
+    },
     Quantity {
         sku: String,
         change: i32,
@@ -43,6 +47,11 @@ pub enum ButtonCommand {
     Again(String),
     /// Carries on with the call that met a login card.
     Resume,
+    /// Quotes the help passage under `heading` whose Markdown starts with `start`.
+    Passage {
+        heading: String,
+        start: String,
+    },
     /// Answers the last message again.
     Retry,
     /// Shows the shop's contact details and the form that reaches a person.

@@ -114,6 +114,7 @@ pub async fn handle(assistant: &Assistant, turn: &mut Turn, request: Request) ->
         ButtonCommand::Call { tool, arguments } => calling::press(turn, &tool, arguments).await,
         ButtonCommand::Browse { from } => basket::browse(turn, from, entry).await,
         ButtonCommand::Add { sku } => basket::add(turn, &sku, entry).await,
+        ButtonCommand::AddAll { items } => basket::add_all(turn, &items, entry).await,
         ButtonCommand::Quantity { sku, change } => basket::change_quantity(turn, &sku, change, values).await,
         ButtonCommand::Basket => basket::open(turn).await,
         ButtonCommand::Checkout => basket::check_out(turn, values).await,
@@ -124,6 +125,7 @@ pub async fn handle(assistant: &Assistant, turn: &mut Turn, request: Request) ->
         ButtonCommand::Person => contact_form::press(turn).await,
         ButtonCommand::SendToPerson => contact_form::submit(turn, entry, &values).await,
         ButtonCommand::LeavePerson => contact_form::leave(turn),
+        ButtonCommand::Passage { heading, start } => assistant.show_passage(turn, &heading, &start).await,
         ButtonCommand::Retry => assistant.retry(turn, entry).await,
     }
 }

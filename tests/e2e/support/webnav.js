@@ -11,7 +11,7 @@ const BINARY = resolve(process.env.WEBNAV_BIN ?? "target/debug/webnav");
 export async function startWebnav(command, variables = {}) {
   const data = await mkdtemp(join(tmpdir(), "webnav-e2e-"));
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("WEBNAV_"));
-  const own = { WEBNAV_LISTEN: "127.0.0.1:0", WEBNAV_DATA_DIR: data, WEBNAV_RATE_LIMITS: "off" };
+  const own = { WEBNAV_LISTEN: "127.0.0.1:0", WEBNAV_DATA_DIR: data, WEBNAV_RATE_LIMITS: "off", WEBNAV_ENCODER: "off" };
   const env = { ...Object.fromEntries(inherited), ...own, ...variables };
   const child = spawn(BINARY, command, { env, cwd: data });
   const exited = once(child, "exit");

@@ -3,11 +3,13 @@
 use std::collections::HashMap;
 
 use super::table::Table;
-use super::token::{Token, tokens};
+use super::token::{Script, Token, tokens};
 use crate::fold;
 
 /// A SKU typed with spaces has at most this many parts.
 const MAX_PARTS: usize = 5;
+const SHORTEST_START: usize = 4;
+const MAX_STARTS: usize = 8;
 
 /// Rows are "letters and digits only, a space, the folded SKU", so one prefix finds every spelling.
 pub(crate) struct Keys(Table);
@@ -51,6 +53,19 @@ impl Keys {
         positions
     }
 
+    /// The positions of the documents whose SKU starts with a code in the query: "gk204" for "GK204418".
+    pub fn started_in(&self, tokens: &[Token]) -> impl Iterator<Item = u32> {
+        let codes = tokens.chunk_by(Token::is_tied_to).filter(|code| {
+            let has = |script| code.iter().any(|token| token.script == script);
+            // A word or a number alone starts many SKUs by chance.
+            let is_code = has(Script::Letters) && has(Script::Digits);
+            let is_whole_query = code.len() == tokens.len() && (code.len() > 1 || has(Script::Digits));
+            (is_code || is_whole_query) && bare(code).len() >= SHORTEST_START
+        });
+        let rows = codes.take(MAX_STARTS).flat_map(|code| self.0.starting_with(&bare(code)));
+        rows.flat_map(|row| self.0.values(row)).copied()
+    }
+
     /// Inside a sentence, the SKUs "2" and "HAT" are more likely a quantity and a word.
     fn in_sentence(&self, codes: &[&[Token]]) -> Vec<u32> {
         let tokens = codes.concat();
@@ -80,5 +95,5 @@ impl Keys {
 }
 
 fn bare(tokens: &[Token]) -> String {
-    tokens.iter().map(|token| token.text).collect()
+    tokens.iter().flat_map(|token| token.text.split(['.', ','])).collect()
 }

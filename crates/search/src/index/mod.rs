@@ -1,23 +1,21 @@
 //! The in-memory index and its ranking.
 
-mod filler;
 mod keys;
-mod phrases;
 mod postings;
 mod query;
+mod stopwords;
 mod table;
 mod token;
 mod vocabulary;
 
 use std::cmp::Reverse;
 
-use self::filler::Language;
-pub use self::filler::Role;
 use self::keys::{Keys, KeysBuilder};
-pub use self::phrases::Phrases;
-use self::postings::{MAX_POSITIONS, Postings, unpack};
-pub use self::query::weightiest_role;
-use self::query::{FULL, Probe, Query};
+use self::postings::{IN_TITLE, MAX_POSITIONS, Postings, unpack};
+use self::query::{FULL, Probe, Query, language_of};
+pub use self::query::{is_english, weightiest_role};
+use self::stopwords::Language;
+pub use self::stopwords::Role;
 use self::vocabulary::Vocabulary;
 use crate::fold;
 
@@ -51,8 +49,17 @@ pub struct Hit {
     /// (0.8), two words of three (0.67). One word of two (0.5) is "wool hat" for "wool socks", or
     /// "we ship to France" for "the capital of France". Such hits suit a model, which can judge them.
     pub coverage: f32,
+    /// The part of `coverage` that the title gives.
+    pub title_coverage: f32,
+    /// Grows with how rare the matched words are and how prominently they stand. One word that only
+    /// this document's title has gives about 1.
+    pub strength: f32,
     /// The query is this document's SKU, or names it. Coverage is then 1.
     pub exact_key: bool,
+    /// The query has this document's SKU, or the start of it.
+    pub is_by_key: bool,
+    /// The query has a number or a clothing size that this document does not.
+    pub lacks_size: bool,
 }
 
 pub struct Index {
@@ -68,6 +75,9 @@ struct Tally {
     /// The units that are vouched for, one bit each.
     units: u64,
     matched_weight: u32,
+    title_weight: u32,
+    /// The query has this document's SKU, or the start of it.
+    is_named: bool,
     score: f32,
     /// The last probe that scored, and its score: of a word's forms, only the best counts.
     probe: u8,
@@ -93,42 +103,66 @@ impl Index {
         }
     }
 
-    /// The best `limit` documents: named SKUs first, then by coverage, then by how rare the matched
-    /// words are and how prominently they stand. A query of only question and filler words has no hits.
+    /// The best `limit` documents: named SKUs first, then by coverage, then by strength.
     pub fn search(&self, query: &str, limit: usize) -> Vec<Hit> {
-        let end = query.char_indices().nth(MAX_QUERY_CHARS).map_or(query.len(), |(at, _)| at);
-        let folded = fold(&query[..end]);
+        let mut hits = self.hits(query);
+        // The bits of a positive float sort as the float does.
+        let rank = |hit: &Hit| {
+            (Reverse((hit.exact_key, hit.coverage.to_bits(), hit.strength.to_bits())), hit.position)
+        };
+        if limit < hits.len() {
+            hits.select_nth_unstable_by_key(limit, rank);
+            hits.truncate(limit);
+        }
+        hits.sort_unstable_by_key(rank);
+        hits
+    }
+
+    /// Every document that matches, in order of position. A query of only stopwords has no hits.
+    pub fn hits(&self, query: &str) -> Vec<Hit> {
+        let folded = fold_query(query);
         let tokens = token::tokens(&folded);
-        let named = self.keys.named_in(&folded, &tokens);
+        let mut named = self.keys.named_in(&folded, &tokens);
+        let exact_key = !named.is_empty();
+        if !exact_key {
+            named.extend(self.keys.started_in(&tokens));
+        }
         let query = Query::new(&tokens, &self.vocabulary, self.language);
         if named.is_empty() && !query.probes.iter().any(|probe| probe.leads) {
             return Vec::new();
         }
 
-        let whole = query.weights.iter().sum::<u32>() * FULL;
-        let mut tallies = self.tally(query);
+        let whole = (query.weights.iter().sum::<u32>() * FULL).max(1) as f32;
+        let rare_title_word = (1.0 + self.documents as f32).ln() * FULL as f32 * 2.0 * IN_TITLE;
+        let (mut tallies, sizes) = self.tally(query);
         for position in named {
-            tallies[position as usize].matched_weight = u32::MAX;
+            tallies[position as usize].is_named = true;
         }
-        // The bits of a positive float sort as the float does.
-        let mut ranked: Vec<_> = (tallies.iter().zip(0u32..))
-            .filter(|(tally, _)| tally.matched_weight > 0)
-            .map(|(tally, position)| (Reverse((tally.matched_weight, tally.score.to_bits())), position))
-            .collect();
-        if limit < ranked.len() {
-            ranked.select_nth_unstable(limit);
-            ranked.truncate(limit);
-        }
-        ranked.sort_unstable();
-        let hits = ranked.into_iter().map(|(Reverse((weight, _)), position)| Hit {
-            position: position as usize,
-            coverage: (weight as f32 / whole as f32).min(1.0),
-            exact_key: weight == u32::MAX,
+        let matched =
+            tallies.iter().enumerate().filter(|(_, tally)| tally.is_named || tally.matched_weight > 0);
+        let hits = matched.map(|(position, tally)| {
+            let share = |weight| if tally.is_named { 1.0 } else { (weight as f32 / whole).min(1.0) };
+            Hit {
+                position,
+                coverage: share(tally.matched_weight),
+                title_coverage: share(tally.title_weight),
+                strength: tally.score / rare_title_word,
+                exact_key: tally.is_named && exact_key,
+                is_by_key: tally.is_named,
+                lacks_size: !tally.is_named && sizes.is_none_or(|sizes| tally.units & sizes != sizes),
+            }
         });
         hits.collect()
     }
 
-    fn tally(&self, Query { weights, mut probes }: Query) -> Vec<Tally> {
+    /// Whether `query` shows itself to be in another language than the documents.
+    pub fn is_foreign(&self, query: &str) -> bool {
+        let language = language_of(&token::tokens(&fold_query(query)));
+        language.is_some_and(|language| language != self.language.unwrap_or(Language::English))
+    }
+
+    /// Also returns the bits of the query's sizes, or None if one of them is in no document.
+    fn tally(&self, Query { weights, sizes, mut probes }: Query) -> (Vec<Tally>, Option<u64>) {
         // The first probe to vouch for a unit sets its credit.
         probes.sort_by_key(|probe| Reverse((probe.leads, probe.credit)));
         let mut tallies = vec![Tally::default(); self.documents];
@@ -152,7 +186,8 @@ impl Index {
             };
             self.run(probe, number, bits, weight_of, &mut tallies);
         }
-        tallies
+        let bit = |size| Some(1u64.unbounded_shl(units.iter().position(|unit| unit == size)? as u32));
+        (tallies, sizes.iter().try_fold(0, |bits, size| Some(bits | bit(size)?)))
     }
 
     fn run(
@@ -176,7 +211,11 @@ impl Index {
                     continue;
                 }
                 let new = bits & !tally.units;
-                tally.matched_weight += if new == bits { whole_weight } else { weight_of(new) };
+                let weight = if new == bits { whole_weight } else { weight_of(new) };
+                tally.matched_weight += weight;
+                if prominence > IN_TITLE {
+                    tally.title_weight += weight;
+                }
                 tally.units |= bits;
                 let counted = if tally.probe == number { tally.probe_score } else { 0.0 };
                 tally.probe_score = counted.max(factor * prominence);
@@ -185,4 +224,8 @@ impl Index {
             }
         }
     }
+}
+
+fn fold_query(query: &str) -> String {
+    fold(&query[..query.char_indices().nth(MAX_QUERY_CHARS).map_or(query.len(), |(at, _)| at)])
 }

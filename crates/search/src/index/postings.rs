@@ -3,12 +3,15 @@
 use std::collections::HashMap;
 
 use super::Document;
-use super::filler::Votes;
-use super::token::{Script, grams, is_clitic, tokens, word_pairs};
-use crate::fold::{fold, plain};
+use super::stopwords::Votes;
+use super::token::{Script, Token, grams, is_clitic, tokens, word_pairs};
+use crate::fold;
 
 /// A posting packs a position above one byte of prominence.
 pub(crate) const MAX_POSITIONS: usize = 1 << 24;
+
+/// The prominence of any mention in a title is above this, and that of any in a body is below.
+pub(crate) const IN_TITLE: f32 = 100.0;
 
 pub(crate) fn unpack(posting: u32) -> (usize, f32) {
     ((posting >> 8) as usize, f32::from(posting as u8))
@@ -25,8 +28,11 @@ impl Postings {
     pub fn add(&mut self, document: &Document, position: u32) {
         let mut title = self.words(document.title);
         let mut body = self.words(&without_link_targets(document.body));
-        body.extend(tokens(&fold(document.key)).iter().map(|token| plain(token.text)));
-        let in_title = 100.0 + 380.0 / (3.0 + title.len() as f32);
+        // The "6" of the SKU "SL-6" is no size.
+        body.extend(
+            tokens(&fold(document.key)).iter().map(Token::plain).filter(|part| !is_short_number(part)),
+        );
+        let in_title = IN_TITLE + 380.0 / (3.0 + title.len() as f32);
         let saturation = 0.6 + body.len() as f32 / 60.0;
         // "How long does shipping take?" should come first for those who ask it in those words.
         if document.title.contains(['?', '؟']) {
@@ -51,7 +57,8 @@ impl Postings {
         let tokens = tokens(&folded);
         let mut words = Vec::with_capacity(tokens.len());
         for (at, token) in tokens.iter().enumerate() {
-            let word = plain(token.text);
+            let word = token.plain();
+            let is_stopword = self.votes.count(token);
             if !token.script.is_spaced() {
                 let (shortest, longest) = token.script.gram_lengths();
                 for length in shortest.min(word.chars().count())..=longest {
@@ -64,14 +71,18 @@ impl Postings {
             if let Some(before) =
                 tied.filter(|before| [before.script, token.script].contains(&Script::Letters))
             {
-                words.push(plain(before.text) + &word);
+                words.push(before.plain() + &word);
             }
-            if !is_clitic(&tokens, at) && !self.votes.count(token.text) {
+            if !is_clitic(&tokens, at) && !is_stopword {
                 words.push(word);
             }
         }
         words
     }
+}
+
+fn is_short_number(word: &str) -> bool {
+    word.len() <= 2 && word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// The addresses of Markdown links are not words that a reader sees.

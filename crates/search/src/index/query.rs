@@ -7,10 +7,10 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::filler::{self, Language, Role, Votes};
+use super::stopwords::{self, Language, Role, Votes};
 use super::token::{Script, Token, grams, tokens, word_pairs};
 use super::vocabulary::Vocabulary;
-use crate::fold::{fold, plain};
+use crate::fold;
 
 /// The weight of an ordinary word.
 const WORD: u32 = 60;
@@ -18,11 +18,12 @@ const WORD: u32 = 60;
 pub(crate) const FULL: u32 = 10;
 const GUESSED: u32 = 8;
 const STRAY_CHARACTER: u32 = 5;
-/// For the way in which a question is put, which only orders hits of equal coverage.
+/// The credit for a question's wording. It only orders hits of equal coverage.
 const WORDING: u32 = 2;
-/// Unknown words that get a search for typos.
+/// At most this many unknown words are checked for typos.
 const MAX_GUESSED_WORDS: usize = 8;
 const MAX_WORD_PAIRS: usize = 16;
+const CLOTHING_SIZES: [&str; 8] = ["xxs", "xs", "s", "m", "l", "xl", "xxl", "xxxl"];
 
 pub(crate) struct Probe {
     /// Rows of the vocabulary.
@@ -37,6 +38,8 @@ pub(crate) struct Probe {
 
 pub(crate) struct Query {
     pub weights: Vec<u32>,
+    /// The first unit of each number and clothing size.
+    pub sizes: Vec<usize>,
     pub probes: Vec<Probe>,
 }
 
@@ -56,7 +59,7 @@ impl Query {
     pub fn new(tokens: &[Token], vocabulary: &Vocabulary, catalogue: Option<Language>) -> Self {
         let language = language_of(tokens);
         let mut pieces = pieces(tokens, language);
-        // An order's number finds nothing, so it leaves "order" to be searched for.
+        // Weak words are searched for when nothing else can be, as "order" is in "order SO1001".
         let is_unknown_code =
             |piece: &Piece| piece.code_parts.is_some() && vocabulary.forms(&piece.text).is_empty();
         if pieces.iter().all(|piece| piece.role != Role::Meaningful || is_unknown_code(piece)) {
@@ -65,7 +68,7 @@ impl Query {
             }
         }
         let mut planner = Planner {
-            query: Self { weights: Vec::new(), probes: Vec::new() },
+            query: Self { weights: Vec::new(), sizes: Vec::new(), probes: Vec::new() },
             vocabulary,
             english: language.or(catalogue) == Some(Language::English),
             guesses_left: MAX_GUESSED_WORDS,
@@ -78,17 +81,22 @@ impl Query {
     }
 }
 
-/// The role of the word in `text` that says most: [`Role::Filler`] for "hello" or "thank you".
+/// The role of the word in `text` that says most: [`Role::Stopword`] for "hello" or "thank you".
 pub fn weightiest_role(text: &str) -> Role {
     let folded = fold(text);
     let tokens = tokens(&folded);
-    pieces(&tokens, language_of(&tokens)).iter().map(|piece| piece.role).max().unwrap_or(Role::Filler)
+    pieces(&tokens, language_of(&tokens)).iter().map(|piece| piece.role).max().unwrap_or(Role::Stopword)
 }
 
-fn language_of(tokens: &[Token]) -> Option<Language> {
+/// None if the text does not show its language, as a single word in Latin letters seldom does.
+pub fn is_english(text: &str) -> Option<bool> {
+    language_of(&tokens(&fold(text))).map(|language| language == Language::English)
+}
+
+pub(crate) fn language_of(tokens: &[Token]) -> Option<Language> {
     let mut votes = Votes::default();
-    for token in tokens.iter().filter(|token| token.script == Script::Letters) {
-        votes.count(token.text);
+    for token in tokens {
+        votes.count(token);
     }
     votes.winner()
 }
@@ -99,15 +107,15 @@ fn pieces(tokens: &[Token], language: Option<Language>) -> Vec<Piece> {
     let mut at = 0;
     for tied in tokens.chunk_by(Token::is_tied_to) {
         let code_parts = tied.iter().any(|token| token.script == Script::Digits).then_some(tied.len() as u32);
-        for &Token { text, script, gap } in tied {
-            let text = plain(text);
+        for token @ &Token { script, gap, .. } in tied {
+            let text = token.plain();
             let roles = if code_parts.is_some() {
                 vec![(&*text, Role::Meaningful)]
             } else if script.is_spaced() {
-                vec![(&*text, filler::word_role(tokens, at, language))]
+                vec![(&*text, stopwords::word_role(tokens, at, language))]
             } else {
                 let follows = (at > 0 && gap.is_empty()).then(|| tokens[at - 1].script);
-                filler::run_roles(&text, script, follows, japanese)
+                stopwords::run_roles(&text, script, follows, japanese)
             };
             let roles = roles.into_iter().filter(|(text, _)| !text.is_empty());
             pieces.extend(roles.map(|(text, role)| Piece {
@@ -137,10 +145,10 @@ impl Planner<'_> {
         for piece in pieces {
             let first_unit = self.query.weights.len();
             match piece.role {
-                Role::Filler if piece.script == Script::Han => {
+                Role::Stopword if piece.script == Script::Han => {
                     grams(&piece.text, 2).for_each(|gram| self.add_probe(gram, 0..0, WORDING, false));
                 }
-                Role::Filler => {}
+                Role::Stopword => {}
                 _ if !seen.insert(&piece.text) => {}
                 _ if piece.script.is_spaced() => self.add_word(piece),
                 _ => self.add_run(piece),
@@ -158,11 +166,11 @@ impl Planner<'_> {
             return;
         }
         if before.token == after.token {
-            // What was taken for filler may be part of a name, which then ranks first.
+            // What was taken for a stopword may be part of a name, which then ranks first.
             let pair: String =
                 before.text.chars().last().into_iter().chain(after.text.chars().next()).collect();
             self.add_probe(&pair, 0..0, FULL, false);
-        } else if [before, after].iter().all(|piece| piece.script.is_spaced() && piece.role != Role::Filler)
+        } else if [before, after].iter().all(|piece| piece.script.is_spaced() && piece.role != Role::Stopword)
             && before.token + 1 == after.token
         {
             let numbers = before.script == Script::Digits && after.script == Script::Digits;
@@ -185,8 +193,11 @@ impl Planner<'_> {
             None if length == 1 => (WORD / 2, false),
             None => (WORD, true),
         };
-        // Two units, in case the word turns out to be two.
+        // A word has two units, so that each half of a compound can be matched by itself.
         let units = self.add_units(2, weight.div_ceil(2));
+        if piece.script == Script::Digits || CLOTHING_SIZES.contains(&word) {
+            self.query.sizes.push(units.start);
+        }
         let mut rows = self.vocabulary.forms(word);
         if !self.english && piece.code_parts.is_none() {
             rows.extend(self.vocabulary.continental_forms(word));
@@ -199,7 +210,7 @@ impl Planner<'_> {
             if !guesses.is_empty() {
                 self.push(guesses, word, units, GUESSED, true);
             } else if let Some([head, tail]) = self.vocabulary.halves(word) {
-                let middle = if filler::is_weak(tail) { units.end } else { units.start + 1 };
+                let middle = if stopwords::is_weak(tail) { units.end } else { units.start + 1 };
                 self.add_probe(head, units.start..middle, GUESSED, true);
                 self.add_probe(tail, middle..units.end, GUESSED, middle < units.end);
             }

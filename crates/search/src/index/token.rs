@@ -42,6 +42,18 @@ impl Script {
         if matches!(self, Self::Hiragana | Self::Katakana) { (2, 3) } else { (1, 2) }
     }
 
+    /// A decimal such as "0.5" is one run, so that it is not found among fives.
+    fn run_length(self, text: &str) -> usize {
+        let length = text.find(|c| !self.goes_on_with(c)).unwrap_or(text.len());
+        match text[length..]
+            .strip_prefix(['.', ','])
+            .map(|rest| rest.bytes().take_while(u8::is_ascii_digit).count())
+        {
+            Some(decimals @ 1..) if self == Self::Digits => length + 1 + decimals,
+            _ => length,
+        }
+    }
+
     fn goes_on_with(self, c: char) -> bool {
         Self::of(c) == Some(self)
             || match self {
@@ -61,6 +73,17 @@ pub(crate) struct Token<'a> {
 }
 
 impl Token<'_> {
+    /// The form in which the token is indexed. "0,50" is "0.5", and "1,000" is "1000".
+    pub fn plain(&self) -> String {
+        match self.text.split_once(['.', ',']) {
+            Some((whole, part)) if part.len() == 3 && whole != "0" => format!("{whole}{part}"),
+            Some((whole, part)) => {
+                format!("{whole}.{}", part.trim_end_matches('0')).trim_end_matches('.').into()
+            }
+            None => plain(self.text),
+        }
+    }
+
     /// Whether this and `next` are parts of one word or code, as in "t-shirt", "500ml" or "ws_1.2".
     pub fn is_tied_to(&self, next: &Token) -> bool {
         self.script.is_spaced()
@@ -74,7 +97,7 @@ pub(crate) fn tokens(folded: &str) -> Vec<Token<'_>> {
     let mut rest = folded;
     while let Some((start, script)) = rest.char_indices().find_map(|(at, c)| Some((at, Script::of(c)?))) {
         let (gap, run) = rest.split_at(start);
-        let (text, after) = run.split_at(run.find(|c| !script.goes_on_with(c)).unwrap_or(run.len()));
+        let (text, after) = run.split_at(script.run_length(run));
         tokens.push(Token { text, script, gap });
         rest = after;
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use rust_stemmers::{Algorithm, Stemmer};
 
-use super::filler::is_weak;
+use super::stopwords::is_weak;
 use super::table::Table;
 
 /// Longer runs of letters are not words, and only match exactly.

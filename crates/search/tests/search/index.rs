@@ -285,3 +285,43 @@ fn an_index_can_be_shared_between_threads_and_be_empty() {
     let index = std::sync::Arc::new(Index::build([]));
     assert_eq!(std::thread::spawn(move || index.search("socks 襪", 5)).join().unwrap(), []);
 }
+
+#[test]
+fn the_start_of_a_sku_finds_it() {
+    let index = index(&[("GK204418", "Gasket", ""), ("GK-204590", "Seal", ""), ("GK3", "Ring", "")]);
+    let found =
+        |query| index.search(query, 9).iter().map(|hit| (hit.position, hit.coverage)).collect::<Vec<_>>();
+    for query in ["GK204", "do you have ｇｋ-204?"] {
+        assert_eq!(found(query).iter().filter(|hit| hit.1 == 1.0).count(), 2, "{query}");
+    }
+    assert_eq!(found("gk2045")[0], (1, 1.0));
+    assert!(found("gk205").iter().all(|hit| hit.1 < WORTH_SHOWING));
+}
+
+#[test]
+fn a_number_or_size_must_be_the_documents_own() {
+    let rows = [
+        ("SL-6", "Sleeve for Slate 5", ""),
+        ("", "Olive oil 5 L", ""),
+        ("", "Inner tube 2.25R17", ""),
+        ("", "Vinegar 0,50 l", ""),
+        ("", "Jacket", "S, M, XL"),
+        ("", "Puzzle, 1,000 pieces", ""),
+    ];
+    let index = index(&rows);
+    for (query, position, lacks_size) in [
+        ("sleeve for slate 5", 0, false),
+        ("sleeve for slate 6", 0, true),
+        ("olive oil 5l", 1, false),
+        ("olive oil 0.5 l", 1, true),
+        ("2.25", 2, false),
+        ("vinegar 0.5 l", 3, false),
+        ("vinegar 5 l", 3, true),
+        ("jacket in xl", 4, false),
+        ("jacket in xxl", 4, true),
+        ("puzzle 1000", 5, false),
+    ] {
+        let best = index.search(query, 1)[0];
+        assert_eq!((best.position, best.lacks_size), (position, lacks_size), "{query}");
+    }
+}

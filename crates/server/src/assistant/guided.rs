@@ -1,177 +1,201 @@
-//! Guided mode: typed text is searched for in the products, the help pages and the tools' titles, and
-//! whatever matches is offered. It runs no tool by itself and never pretends to understand.
+//! Guided mode: a message is answered from the shop's products, help pages and tools, with no language
+//! model. It quotes and offers, and writes no sentence of its own.
 
 use anyhow::Result;
 use webnav_cards::strings::Strings;
 use webnav_cards::{Listing, markdown};
 use webnav_protocol::{Card, Entry, Mark, Pair, Speaker};
-use webnav_search::{Role, weightiest_role};
+use webnav_understanding::{Excerpt, Grade, Intent, Scope, Seen, Understanding};
 
 use super::own_tools::{numbered, source_button};
-use super::retrieval::{self, Found, NO_TYPO};
-use super::{intents, unanswered};
+use super::{Understander, tool_choice, unanswered};
 use crate::base::clock;
+use crate::button::ButtonCommand;
+use crate::checkout::basket;
 use crate::conversation::{Turn, note, paragraph, tool_button};
-use crate::help::{Excerpt, Help, HelpIndexes};
-use crate::inbox::{self, contact_form};
+use crate::inbox::contact_form;
+use crate::shop::call_log::Asker;
 use crate::shop::confirmations::{self, Stage};
-use crate::shop::{Catalogue, Shop, Tool};
+use crate::shop::{Shop, Tool};
 
-const PRODUCTS_SHOWN: usize = 10;
-const TOOLS_SHOWN: usize = 3;
+/// A heading's button carries this much of its passage, since a long section has several under one heading.
+const PASSAGE_START_CHARS: usize = 24;
 
-/// All that a message gets.
-#[derive(Default)]
-struct Offer<'a> {
-    products: Vec<&'a Listing>,
-    excerpt: Option<&'a Excerpt>,
-    tools: Vec<&'a Tool>,
-    order_id: Option<&'a str>,
-    /// What is offered, if anything, is only the closest there is.
-    is_unanswered: bool,
+/// What a shopper gets.
+pub(super) enum Reply<'a> {
+    Person,
+    Basket,
+    /// A greeting, thanks or a bare "yes".
+    SmallTalk(Intent),
+    /// The products and passages that were understood, and these tools.
+    Found(Vec<&'a Tool>),
+    Nothing,
 }
 
-pub(super) async fn answer(turn: &mut Turn, help: &HelpIndexes, text: &str) -> Result<()> {
-    if inbox::asks_for_person(text) {
-        return contact_form::press(turn).await;
+impl<'a> Reply<'a> {
+    /// Takes from `found` what is not to be shown.
+    pub fn choose(shop: &'a Shop, found: &mut Understanding, text: &str, strings: Strings) -> Self {
+        let tools = tool_choice::choose(shop, found, text, strings);
+        match found.intents.first() {
+            Some(Intent::Person) if tools.is_empty() => Self::Person,
+            Some(Intent::Basket) if shop.tools.can_fill_basket() => Self::Basket,
+            Some(&intent) if tools.is_empty() => Self::SmallTalk(intent),
+            _ if tools.is_empty() && found.products.is_empty() && found.passages.is_empty() => Self::Nothing,
+            _ => {
+                // A tool that the message names is worth more than a near miss.
+                if found.is_unanswered() && !tools.is_empty() {
+                    found.products.clear();
+                    found.passages.clear();
+                }
+                Self::Found(tools)
+            }
+        }
     }
+
+    pub fn is_unanswered(&self, found: &Understanding) -> bool {
+        found.is_unanswered() && !matches!(self, Self::Found(tools) if !tools.is_empty())
+    }
+}
+
+pub(super) async fn answer(turn: &mut Turn, understander: &Understander, text: &str) -> Result<()> {
     let shop = turn.shop.clone();
     let strings = shop.site.strings(turn.lang);
-    let catalogue = shop.catalogue().await;
-    let help = help.of(&turn.site).await?;
-    let offer = choose(&shop, catalogue.as_deref(), &help, text, strings);
-    let has_match = !offer.products.is_empty() || offer.excerpt.is_some();
-    if !has_match && offer.tools.is_empty() && awaits_confirmation(turn).await? {
+    let reading = understander.read(&shop, text).await?;
+    let (page, shown) = (turn.visit.page.clone(), turn.memory().shown.clone());
+    let seen = Seen { page: &page, listed: &shown.listed, single: &shown.single };
+    let mut found = reading.understand(seen, Scope::Anything);
+    let reply = Reply::choose(&shop, &mut found, text, strings);
+
+    if matches!(reply, Reply::Nothing | Reply::SmallTalk(_)) && awaits_confirmation(turn).await? {
         turn.say(Speaker::Assistant, "chat.press_confirm");
         return Ok(());
     }
+    let is_unanswered = reply.is_unanswered(&found);
     if let Some(code) = shop.outage()
-        && (offer.is_unanswered || !offer.products.is_empty())
+        && (is_unanswered || !found.products.is_empty())
     {
         let sentence = strings.fill("chat.shop_unreachable", &[("code", &code)]);
         turn.add(Entry { text: paragraph(&sentence), ..Entry::default() }, &[]);
-        if offer.is_unanswered {
+        if matches!(reply, Reply::Nothing) {
             return Ok(());
         }
-    }
-    if offer.is_unanswered {
+    } else if is_unanswered {
         unanswered::record(turn, text);
     }
-    if !has_match && (offer.is_unanswered || offer.tools.is_empty()) {
-        turn.say(
-            Speaker::Assistant,
-            if offer.is_unanswered { "chat.found_nothing" } else { "chat.ask_for_words" },
-        );
-    } else {
-        show(turn, offer, strings);
+    match reply {
+        Reply::Person => return contact_form::press(turn).await,
+        Reply::Basket => return basket::open(turn).await,
+        Reply::SmallTalk(Intent::Thanks) => turn.say(Speaker::Assistant, "chat.welcome"),
+        Reply::SmallTalk(_) => turn.say(Speaker::Assistant, "chat.ask_for_words"),
+        Reply::Nothing => decline(turn),
+        Reply::Found(tools) => {
+            show_products(turn, &found, strings);
+            show_passages(turn, &found, strings);
+            let typed = [("order_id", &found.order_number), ("email", &reading.message.email)];
+            show_tools(turn, &tools, &typed, strings);
+        }
     }
     Ok(())
 }
 
-fn choose<'a>(
-    shop: &'a Shop,
-    catalogue: Option<&'a Catalogue>,
-    help: &'a Help,
-    text: &'a str,
-    strings: Strings,
-) -> Offer<'a> {
-    let is_sku = |id: &str| catalogue.is_some_and(|it| it.search(id, 1).iter().any(|(_, hit)| hit.exact_key));
-    let order_id = intents::order_id_in(text).filter(|id| !is_sku(id));
-    let words = order_id.map_or_else(|| text.to_owned(), |id| text.replace(id, " "));
-    let role = weightiest_role(&words);
-    let says_more = role == Role::Meaningful;
-
-    let mut tools = intents::order_tools(shop, &words);
-    let is_about_an_order = !tools.is_empty();
-    let by_title = intents::tools_by_title(shop, &words, strings);
-    if order_id.is_some() && !is_about_an_order && !says_more {
-        tools.extend(shop.tools.enabled().map(AsRef::as_ref).filter(|tool| takes_order_id(tool)));
-    } else if is_about_an_order {
-        tools.extend(by_title.into_iter().filter(|tool| !tool.is_known()));
-    } else {
-        tools = by_title;
-    }
-    if let Some(tool) = intents::shopping_tool(shop, &words).filter(|_| !is_about_an_order) {
-        return Offer { tools: vec![tool], ..Offer::default() };
-    }
-    tools.truncate(TOOLS_SHOWN);
-    if !tools.is_empty() && (!says_more || (order_id.is_some() && is_about_an_order)) {
-        return Offer { tools, order_id, ..Offer::default() };
-    }
-
-    let products = catalogue.map_or_else(Found::nothing, |it| retrieval::products(it, text, PRODUCTS_SHOWN));
-    let mut excerpts = retrieval::excerpts(help, text, 1);
-    // One word somewhere in a passage's text makes it no near miss.
-    if !excerpts.is_good()
-        && !excerpts.matches.iter().any(|excerpt| intents::is_named(&excerpt.heading, text))
+/// Answers the press on an offered heading.
+pub(super) async fn show_chosen(
+    turn: &mut Turn,
+    understander: &Understander,
+    heading: &str,
+    start: &str,
+) -> Result<()> {
+    let help = understander.help.of(&turn.site).await?;
+    let under_heading = || help.excerpts().iter().filter(|excerpt| excerpt.heading == heading);
+    match under_heading()
+        .find(|excerpt| excerpt.markdown.starts_with(start))
+        .or_else(|| under_heading().next())
     {
-        excerpts = Found::nothing();
+        Some(excerpt) => quote(turn, excerpt, Grade::Answer),
+        None => decline(turn),
     }
-    let is_good = products.is_good() || excerpts.is_good();
-    if !is_good && tools.is_empty() && says_more {
-        tools = intents::tools_by_description(shop, &words, strings);
-    }
-    if !is_good && !tools.is_empty() {
-        return Offer { tools, order_id, ..Offer::default() };
-    }
-    // "Return my jacket" is no wish to see jackets.
-    let shows_products = !is_about_an_order && are_meant(&products, &excerpts, text);
-    let shows_excerpt = excerpts.is_good() == is_good && (!shows_products || products.leaves_clauses);
-    Offer {
-        excerpt: excerpts.matches.first().copied().filter(|_| shows_excerpt),
-        products: if shows_products { products.matches } else { Vec::new() },
-        tools,
-        order_id,
-        is_unanswered: !is_good && role != Role::Filler,
-    }
+    Ok(())
 }
 
-/// Of equal matches a name wins: "a jacket" is the product, and "what size" is the size guide.
-fn are_meant(products: &Found<&Listing>, excerpts: &Found<&Excerpt>, text: &str) -> bool {
-    let is_named = products.matches.first().is_some_and(|listing| intents::is_named(&listing.name, text));
-    let is_heading =
-        || excerpts.matches.first().is_some_and(|excerpt| intents::is_named(&excerpt.heading, text));
-    products.coverage >= excerpts.coverage * NO_TYPO
-        && (is_named || (products.is_good() && (products.coverage > excerpts.coverage || !is_heading())))
+fn decline(turn: &mut Turn) {
+    let strings = turn.strings();
+    let card =
+        Card { buttons: vec![ButtonCommand::Person.button(strings.get("inbox.ask"))], ..Card::default() };
+    let text = paragraph(strings.get("chat.found_nothing"));
+    turn.add(Entry { text, card: Some(card), ..Entry::default() }, &[]);
 }
 
-fn takes_order_id(tool: &Tool) -> bool {
-    tool.spec.input_schema["properties"].get("order_id").is_some()
-}
-
-fn show(turn: &mut Turn, offer: Offer, strings: Strings) {
-    let shop = turn.shop.clone();
-    if !offer.products.is_empty() {
-        let told = note(&format!("A search showed these products:\n{}", numbered(&offer.products)));
-        let text = paragraph(strings.get(if offer.is_unanswered {
-            "chat.found_partly"
-        } else {
-            "chat.found_products"
-        }));
-        let card = Some(shop.carousel(strings.lang(), offer.products));
-        turn.add(Entry { text, card, ..Entry::default() }, &[told]);
+fn show_products(turn: &mut Turn, found: &Understanding, strings: Strings) {
+    let Some(first) = found.products.first() else { return };
+    let key = match (found.product_grade, found.asks_for_stock, first.is_in_stock) {
+        (Grade::Answer, true, Some(true)) => "chat.in_stock",
+        (Grade::Answer, true, Some(false)) => "chat.sold_out",
+        (Grade::Answer, true, None) => "chat.stock_unknown",
+        (Grade::Answer, ..) => "chat.found_products",
+        _ => "chat.found_partly",
+    };
+    let mut card = turn.shop.carousel(turn.lang, found.products.iter().copied());
+    if !found.order.is_empty() && turn.shop.tools.can_fill_basket() {
+        let line = |(listing, quantity): &(&Listing, u32)| format!("{quantity} × {}", listing.name);
+        let lines = found.order.iter().map(line).collect::<Vec<_>>().join(", ");
+        let items = found.order.iter().map(|(listing, quantity)| (listing.sku.clone(), *quantity)).collect();
+        card.buttons.push(
+            ButtonCommand::AddAll { items }.primary(&strings.fill("chat.add_all", &[("items", &lines)])),
+        );
     }
-    if let Some(excerpt) = offer.excerpt {
-        let mut text = paragraph(&if offer.is_unanswered {
-            format!("{}\n{}", strings.get("chat.found_partly"), excerpt.heading)
-        } else {
-            strings.fill("chat.found_help", &[("page", &excerpt.heading)])
+    let text = paragraph(&strings.fill(key, &[("name", &first.name)]));
+    let for_model = note(&format!("A search showed these products:\n{}", numbered(&found.products)));
+    turn.add(Entry { text, card: Some(card), ..Entry::default() }, &[for_model]);
+}
+
+fn show_passages(turn: &mut Turn, found: &Understanding, strings: Strings) {
+    // An agent reads text and presses nothing, so it gets the passages themselves.
+    if found.passages.len() < 2 || turn.visit.caller.asker != Asker::Button {
+        return found.passages.iter().for_each(|excerpt| quote(turn, excerpt, found.passage_grade));
+    }
+    let button = |excerpt: &&Excerpt| {
+        let start = excerpt.markdown.chars().take(PASSAGE_START_CHARS).collect();
+        let is_ambiguous =
+            found.passages.iter().filter(|it| it.own_heading() == excerpt.own_heading()).count() > 1;
+        let label = if is_ambiguous { &excerpt.heading } else { excerpt.own_heading() };
+        ButtonCommand::Passage { heading: excerpt.heading.clone(), start }.button(label)
+    };
+    let card = Card { buttons: found.passages.iter().map(button).collect(), ..Card::default() };
+    turn.add(
+        Entry { text: paragraph(strings.get("chat.choose_heading")), card: Some(card), ..Entry::default() },
+        &[],
+    );
+}
+
+fn quote(turn: &mut Turn, excerpt: &Excerpt, grade: Grade) {
+    let strings = turn.strings();
+    let mut text = paragraph(&match grade {
+        Grade::Answer => strings.fill("chat.found_help", &[("page", &excerpt.heading)]),
+        _ => format!("{}\n{}", strings.get("chat.found_partly"), excerpt.heading),
+    });
+    text.push(Mark::Close);
+    text.extend(markdown::render(&excerpt.markdown));
+    let card = source_button(excerpt).map(|source| Card { buttons: vec![source], ..Card::default() });
+    let for_model = note(&format!("A search showed this from the help pages:\n{}", excerpt.markdown));
+    turn.add(Entry { text, card, ..Entry::default() }, &[for_model]);
+}
+
+/// `typed` fills each input whose name ends as given, such as `customer_email`.
+fn show_tools(turn: &mut Turn, tools: &[&Tool], typed: &[(&str, &Option<String>)], strings: Strings) {
+    if tools.is_empty() {
+        return;
+    }
+    let button = |tool: &&Tool| {
+        let inputs =
+            tool.spec.input_schema["properties"].as_object().into_iter().flat_map(|inputs| inputs.keys());
+        let values = inputs.filter_map(|name| {
+            let (_, value) = typed.iter().find(|(ending, _)| name.to_lowercase().ends_with(ending))?;
+            Some(Pair { name: name.clone(), value: (*value).clone()? })
         });
-        text.push(Mark::Close);
-        text.extend(markdown::render(&excerpt.markdown));
-        let card = source_button(excerpt).map(|source| Card { buttons: vec![source], ..Card::default() });
-        let told = note(&format!("A search showed this from the help pages:\n{}", excerpt.markdown));
-        turn.add(Entry { text, card, ..Entry::default() }, &[told]);
-    }
-    if !offer.tools.is_empty() {
-        let button = |tool| {
-            let order_id = offer.order_id.filter(|_| takes_order_id(tool));
-            let values = order_id.map(|id| Pair { name: "order_id".to_owned(), value: id.to_owned() });
-            tool_button(&shop, tool, values.into_iter().collect(), strings)
-        };
-        let card = Some(Card { buttons: offer.tools.into_iter().map(button).collect(), ..Card::default() });
-        turn.add(Entry { text: paragraph(strings.get("chat.found_tools")), card, ..Entry::default() }, &[]);
-    }
+        tool_button(&turn.shop, tool, values.collect(), strings)
+    };
+    let card = Some(Card { buttons: tools.iter().map(button).collect(), ..Card::default() });
+    turn.add(Entry { text: paragraph(strings.get("chat.found_tools")), card, ..Entry::default() }, &[]);
 }
 
 async fn awaits_confirmation(turn: &Turn) -> Result<bool> {

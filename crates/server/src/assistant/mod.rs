@@ -1,15 +1,17 @@
 //! Answers what a shopper types: with a model where one is available, and in guided mode otherwise.
 
 mod guided;
-mod intents;
 mod model_breaker;
 mod own_tools;
 mod prompt;
 mod reply;
-mod retrieval;
 pub mod token_use;
+mod tool_choice;
 mod tool_loop;
+#[expect(dead_code, reason = "the dashboard does not show a trial yet")]
+pub mod trial;
 pub mod unanswered;
+mod understander;
 
 use anyhow::{Context, Result};
 use webnav_model::{Model, Tools};
@@ -18,18 +20,18 @@ use webnav_protocol::{Entry, Speaker};
 use self::model_breaker::ModelBreaker;
 pub use self::prompt::with_surroundings;
 use self::tool_loop::Ended;
+pub use self::understander::Understander;
 use crate::base::{Config, clock};
 use crate::button::ButtonCommand;
 use crate::checkout::waiting;
 use crate::conversation::{Turn, note};
 use crate::db::Db;
-use crate::help::HelpIndexes;
 use crate::inbox::takeover;
 use crate::site::PerSite;
 
 pub struct Assistant {
     model: Option<ModelBreaker>,
-    help: HelpIndexes,
+    pub understander: Understander,
     /// The tools that each site offers to the model.
     tools: PerSite<Tools>,
 }
@@ -42,7 +44,7 @@ pub fn configured_model(config: &Config) -> Result<Option<Model>> {
 impl Assistant {
     pub fn new(config: &Config, db: Db) -> Result<Self> {
         let model = configured_model(config)?.map(ModelBreaker::new);
-        Ok(Self { model, help: HelpIndexes::new(db), tools: PerSite::default() })
+        Ok(Self { model, understander: Understander::new(config, db), tools: PerSite::default() })
     }
 
     pub fn has_model(&self) -> bool {
@@ -53,7 +55,7 @@ impl Assistant {
         if takeover::passes_message_on(turn) || waiting::answer(turn, text).await? {
             return Ok(());
         }
-        let Some(breaker) = &self.model else { return guided::answer(turn, &self.help, text).await };
+        let Some(breaker) = &self.model else { return guided::answer(turn, &self.understander, text).await };
         let used = token_use::today(turn.db(), &turn.site.id, clock::now()).await?;
         let budget_left = i64::from(turn.site.settings.daily_tokens) - used;
         if budget_left > 0
@@ -66,7 +68,7 @@ impl Assistant {
         if !std::mem::replace(&mut turn.memory_mut().knows_model_is_away, true) {
             turn.say(Speaker::Notice, "chat.model_away");
         }
-        guided::answer(turn, &self.help, text).await
+        guided::answer(turn, &self.understander, text).await
     }
 
     pub async fn retry(&self, turn: &mut Turn, pressed: u32) -> Result<()> {
@@ -79,8 +81,12 @@ impl Assistant {
         self.answer(turn, &text).await
     }
 
+    pub async fn show_passage(&self, turn: &mut Turn, heading: &str, start: &str) -> Result<()> {
+        guided::show_chosen(turn, &self.understander, heading, start).await
+    }
+
     pub fn keep_only(&self, site_ids: &[String]) {
-        self.help.keep_only(site_ids);
+        self.understander.keep_only(site_ids);
         self.tools.keep_only(site_ids);
     }
 }

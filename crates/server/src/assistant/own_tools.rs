@@ -5,11 +5,11 @@ use serde_json::{Value, json};
 use webnav_cards::Listing;
 use webnav_model::{Message, ToolSpec, Tools};
 use webnav_protocol::{Button, Entry};
+use webnav_understanding::{Excerpt, Grade, Scope, Seen};
 
-use super::{retrieval, unanswered};
+use super::{Understander, unanswered};
 use crate::checkout::calling::{self, Shown};
 use crate::conversation::Turn;
-use crate::help::{Excerpt, HelpIndexes};
 use crate::inbox::contact_form;
 use crate::shop::call_log::Asker;
 use crate::shop::{LIST_PRODUCTS, Shop};
@@ -17,7 +17,6 @@ use crate::shop::{LIST_PRODUCTS, Shop};
 /// OpenAI refuses a request with more.
 const MAX_OFFERED: usize = 128;
 const PRODUCTS_SHOWN: usize = 8;
-const EXCERPTS_READ: usize = 3;
 const DESCRIPTION_CHARS: usize = 160;
 
 #[derive(Clone, Copy)]
@@ -101,7 +100,7 @@ impl OwnTool {
     pub(super) async fn run(
         self,
         turn: &mut Turn,
-        help: &HelpIndexes,
+        understander: &Understander,
         arguments: &Value,
         sources: &mut Vec<Button>,
         tell: impl FnOnce(String) -> Message,
@@ -109,9 +108,9 @@ impl OwnTool {
         let query = arguments["query"].as_str().unwrap_or_default().trim();
         match self {
             Self::AskForPerson => return contact_form::offer(turn, tell).await.map(|()| Shown::Question),
-            Self::SearchProducts => return search_products(turn, query, tell).await,
+            Self::SearchProducts => return search_products(turn, understander, query, tell).await,
             Self::SearchHelp => {
-                let found = search_help(turn, help, query, sources).await?;
+                let found = search_help(turn, understander, query, sources).await?;
                 turn.add(Entry::default(), &[tell(found)]);
             }
         }
@@ -121,23 +120,29 @@ impl OwnTool {
 
 async fn search_products(
     turn: &mut Turn,
+    understander: &Understander,
     query: &str,
     tell: impl FnOnce(String) -> Message,
 ) -> Result<Shown> {
-    let Some(catalogue) = turn.shop.catalogue().await else {
+    let reading = understander.read(&turn.shop, query).await?;
+    let Some(catalogue) = &reading.catalogue else {
         // The shop may list its products only for a signed-in shopper, or be down: let it say which.
         let asked = calling::ask(turn, Asker::Model, LIST_PRODUCTS, json!({}));
         return calling::show(turn, asked, tell).await;
     };
-    let found: Vec<_> = match query {
-        "" => catalogue.listings().iter().take(PRODUCTS_SHOWN).collect(),
-        _ => retrieval::products(&catalogue, query, PRODUCTS_SHOWN).matches,
+    let (mut found, grade) = if query.is_empty() {
+        (catalogue.listings().iter().take(PRODUCTS_SHOWN).collect(), Grade::Answer)
+    } else {
+        let understanding = reading.understand(Seen::default(), Scope::Products);
+        (understanding.products, understanding.product_grade)
     };
+    found.truncate(PRODUCTS_SHOWN);
     let told = if found.is_empty() {
         record_question(turn);
         "No product matches. Try other keywords, or say so.".to_owned()
     } else {
-        format!("The shopper sees these as cards, in this order:\n{}", numbered(&found))
+        let caveat = if grade == Grade::Answer { "" } else { "None is an exact match. " };
+        format!("{caveat}The shopper sees these as cards, in this order:\n{}", numbered(&found))
     };
     let card = (!found.is_empty()).then(|| turn.shop.carousel(turn.lang, found));
     turn.add(Entry { card, ..Entry::default() }, &[tell(told)]);
@@ -158,22 +163,22 @@ pub(super) fn numbered(listings: &[&Listing]) -> String {
 
 async fn search_help(
     turn: &mut Turn,
-    help: &HelpIndexes,
+    understander: &Understander,
     query: &str,
     sources: &mut Vec<Button>,
 ) -> Result<String> {
-    let help = help.of(&turn.site).await?;
-    let found = retrieval::excerpts(&help, query, EXCERPTS_READ);
+    let reading = understander.read(&turn.shop, query).await?;
+    let found = reading.understand(Seen::default(), Scope::Help);
     let mut told = String::new();
-    if !found.is_good() {
+    if found.is_unanswered() {
         record_question(turn);
-        told += if found.matches.is_empty() {
+        told += if found.passages.is_empty() {
             "The help pages say nothing about this. Tell the shopper that you do not know."
         } else {
             "These match only in part. Unless they answer the question, say that you do not know.\n\n"
         };
     }
-    for excerpt in found.matches {
+    for excerpt in found.passages {
         told += &format!("## {}\n{}\n\n", excerpt.heading, excerpt.markdown);
         sources.extend(source_button(excerpt).filter(|source| !sources.contains(source)));
     }

@@ -8,11 +8,10 @@ use webnav_protocol::{Button, Card, Entry, Speaker};
 use super::model_breaker::ModelBreaker;
 use super::own_tools::{self, OwnTool};
 use super::reply::{self, End};
-use super::{Assistant, prompt, token_use};
+use super::{Assistant, Understander, prompt, token_use};
 use crate::base::{METRICS, clock};
 use crate::checkout::calling::{self, Asked, Shown};
 use crate::conversation::{Turn, entries};
-use crate::help::HelpIndexes;
 use crate::shop::call_log::Asker;
 
 const MAX_STEPS: usize = 6;
@@ -89,7 +88,7 @@ impl Assistant {
             if has_spoken {
                 turn.save().await?;
             }
-            match run_calls(turn, &self.help, calls, &mut calls_left, &mut sources).await? {
+            match run_calls(turn, &self.understander, calls, &mut calls_left, &mut sources).await? {
                 Shown::Answer => {}
                 Shown::Question => return Ok(Ended::Answered),
                 Shown::Stopped => return Ok(stopped(turn)),
@@ -128,7 +127,7 @@ enum Running {
 /// Starts all the calls at once, and shows each answer in the order asked.
 async fn run_calls(
     turn: &mut Turn,
-    help: &HelpIndexes,
+    understander: &Understander,
     calls: Vec<ToolCall>,
     calls_left: &mut usize,
     sources: &mut Vec<Button>,
@@ -150,7 +149,9 @@ async fn run_calls(
         let tell = |content| Message::Result { call_id: id, name, content };
         match running {
             Running::AtGate(asked) => all = all.max(calling::show(turn, asked, tell).await?),
-            Running::Own(tool) => all = all.max(tool.run(turn, help, &arguments, sources, tell).await?),
+            Running::Own(tool) => {
+                all = all.max(tool.run(turn, understander, &arguments, sources, tell).await?)
+            }
             Running::OverLimit => {
                 turn.add(Entry::default(), &[tell(format!("Not run: a turn may make {MAX_CALLS} calls."))]);
                 continue;

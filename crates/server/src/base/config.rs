@@ -10,6 +10,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use ipnet::IpNet;
 use secrecy::SecretString;
 use url::Url;
+use webnav_encoder::{Hub, Source};
 use webnav_model::Settings as ModelSettings;
 use webnav_outbound::GuardPolicy;
 
@@ -29,6 +30,10 @@ pub struct Config {
     /// `WEBNAV_MODEL` and the variables that start with it; guided mode when unset.
     pub model: Option<ModelSettings>,
     pub shop_timeouts: ShopTimeouts,
+    /// `WEBNAV_ENCODER`; a multilingual model from the Hugging Face hub when unset.
+    pub encoder: Source,
+    /// The `HF_*` variables; the public hub and the usual cache when unset.
+    pub hub: Hub,
     /// `WEBNAV_TRUSTED_PROXIES`; nobody's `X-Forwarded-For` is believed when unset.
     pub trusted_proxies: Vec<IpNet>,
     /// `WEBNAV_PRIVATE_ORIGINS` and `ACTIONS_ALLOW_INSECURE`; public HTTPS only when unset.
@@ -82,6 +87,8 @@ impl Config {
                 read: env.parsed("WEBNAV_MCP_TIMEOUT", seconds)?.unwrap_or(Duration::from_secs(15)),
                 refresh: env.parsed("WEBNAV_MCP_REFRESH", seconds)?.unwrap_or(Duration::from_secs(5 * 60)),
             },
+            encoder: env.parsed("WEBNAV_ENCODER", str::parse)?.unwrap_or_default(),
+            hub: Hub::new(|name| env.text(name)),
             trusted_proxies: env.list("WEBNAV_TRUSTED_PROXIES", network)?,
             guard: GuardPolicy {
                 private_origins: env
@@ -187,6 +194,7 @@ mod tests {
             ("WEBNAV_LISTEN", "8080"),
             ("WEBNAV_LOG", "loud"),
             ("WEBNAV_MODEL_THINKING", "a lot"),
+            ("WEBNAV_ENCODER", "/no/such/folder"),
             ("WEBNAV_MCP_TIMEOUT", "-1"),
             ("WEBNAV_MCP_TIMEOUT", "NaN"),
             ("WEBNAV_TRUSTED_PROXIES", "10.0.0.1, nginx"),

@@ -24,6 +24,8 @@ pub struct Metrics {
     call_seconds: Histogram,
     pub model_tokens: Counter,
     pub model_failures: Counter,
+    pub searches_by_meaning: Counter,
+    pub searches_by_words: Counter,
     pub conversations_expired: Counter,
     registry: Registry,
 }
@@ -46,6 +48,8 @@ impl Metrics {
             call_seconds: add(to, "tool_call_seconds", "The time that shops took to answer", seconds()),
             model_tokens: add(to, "model_tokens", "Model tokens used", Counter::default()),
             model_failures: add(to, "model_failures", "Model replies that failed", Counter::default()),
+            searches_by_meaning: add(to, "searches_by_meaning", "Used the encoder", Counter::default()),
+            searches_by_words: add(to, "searches_by_words", "Used words alone", Counter::default()),
             conversations_expired: add(to, "conversations_expired", "Deleted for age", Counter::default()),
             registry,
         }

@@ -48,6 +48,21 @@ pub async fn add(turn: &mut Turn, sku: &str, pressed: u32) -> Result<()> {
         let values = values.map(|(name, value)| Pair { name: name.to_owned(), value: value.to_owned() });
         return forms::open(turn, CREATE_ORDER, values.into()).await;
     }
+    add_from_card(turn, sku, 1, pressed).await
+}
+
+/// Adds what a message asked for, and shows the basket. The button goes, so that nothing is added twice.
+pub async fn add_all(turn: &mut Turn, items: &[(String, u32)], pressed: u32) -> Result<()> {
+    if !turn.take_button(pressed, &ButtonCommand::AddAll { items: items.to_vec() }).await? {
+        return Ok(());
+    }
+    for (sku, quantity) in items {
+        add_from_card(turn, sku, *quantity, pressed).await?;
+    }
+    open(turn).await
+}
+
+async fn add_from_card(turn: &mut Turn, sku: &str, quantity: u32, pressed: u32) -> Result<()> {
     let basket = &turn.memory().basket;
     if basket.iter().all(|item| item.sku != sku) {
         if basket.len() >= MAX_LINES {
@@ -57,7 +72,7 @@ pub async fn add(turn: &mut Turn, sku: &str, pressed: u32) -> Result<()> {
         let Some(item) = shown_product(turn, sku, pressed).await? else { return Ok(()) };
         turn.memory_mut().basket.push(item);
     }
-    change_quantity(turn, sku, 1, Vec::new()).await
+    change_quantity(turn, sku, quantity.cast_signed(), Vec::new()).await
 }
 
 /// The product as the pressed card shows it. The catalogue's price is used only where it is the one shown,

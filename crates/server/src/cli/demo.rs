@@ -68,6 +68,11 @@ pub async fn run(mut config: Config, shop_port: u16) -> Result<()> {
         };
         app.sites.change(&site.id, all_on).await?;
     }
+    // Whoever starts the demo is about to search it.
+    tokio::spawn({
+        let (app, site) = (app.clone(), app.sites.at(&shop_url).await?.unwrap_or(site.clone()));
+        async move { app.assistant.understander.prepare(&app.shops.of(&site)?).await }
+    });
     // Its requests wait in the listener's queue until the server starts.
     tokio::spawn({
         let app = app.clone();

@@ -101,7 +101,10 @@ impl Draft {
     pub fn add(&mut self, entry: Entry, for_model: &[Message]) -> u32 {
         let id = self.next_entry_id();
         self.conversation.last_entry = id;
-        self.has_shown_card |= entry.card.is_some();
+        if let Some(card) = &entry.card {
+            self.has_shown_card = true;
+            self.conversation.memory.shown.note(&card.products);
+        }
         self.put(Entry { id, ..entry }, for_model);
         self.model_messages.extend_from_slice(for_model);
         id

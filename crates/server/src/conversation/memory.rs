@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use webnav_protocol::Pair;
 
+use super::shown_products::ShownProducts;
 use crate::base::clock::Millis;
 use crate::db::named;
 use crate::shop::Priced;
@@ -31,6 +32,8 @@ pub struct Memory {
     pub awaiting_login: Vec<AwaitingLogin>,
     /// The shopper has been told that guided mode stands in for the model.
     pub knows_model_is_away: bool,
+    #[serde(skip_serializing_if = "ShownProducts::is_empty")]
+    pub shown: ShownProducts,
     #[serde(rename = "reaching")]
     pub staff: StaffContact,
 }

@@ -15,10 +15,9 @@ pub fn menu(shop: &Shop, person: Person, strings: Strings) -> Vec<Button> {
 }
 
 pub fn tool_button(shop: &Shop, tool: &Tool, values: Vec<Pair>, strings: Strings) -> Button {
-    let can_fill_basket = shop.tools.basket_order.is_some() && shop.tools.get(LIST_PRODUCTS).is_some();
     let action = match tool.name() {
         LIST_PRODUCTS if tool.check(&serde_json::json!({})).is_ok() => ButtonCommand::Browse { from: 0 },
-        CREATE_ORDER if can_fill_basket => ButtonCommand::Basket,
+        CREATE_ORDER if shop.tools.can_fill_basket() => ButtonCommand::Basket,
         name => ButtonCommand::Open { tool: name.to_owned(), values },
     };
     action.button(&tool.title(strings))

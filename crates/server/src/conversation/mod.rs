@@ -10,6 +10,7 @@ mod memory;
 mod menu;
 mod record;
 pub mod retention;
+mod shown_products;
 mod turn;
 mod waiters;
 

@@ -9,5 +9,5 @@ pub mod pages;
 pub mod written;
 
 pub use self::crawling::Crawler;
-pub use self::index::{Excerpt, Help, HelpIndexes};
+pub use self::index::HelpIndexes;
 pub use self::pages::{HelpPage, Source, page_id};

@@ -3,13 +3,11 @@
 pub mod contact_form;
 pub mod deliveries;
 mod filing;
-mod intent;
 pub mod requests;
 pub mod takeover;
 pub mod threads;
 pub mod webhook;
 
 pub use self::filing::{Filed, file_from_agent, file_lead};
-pub use self::intent::asks_for_person;
 pub use self::requests::Details;
 pub use self::webhook::Webhooks;

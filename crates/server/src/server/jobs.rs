@@ -29,6 +29,7 @@ pub(super) async fn run(app: &App) {
         )
         .await),
         app.webhooks.keep_delivering(),
+        app.assistant.understander.encoder.fetch(&app.config.hub, webnav_outbound::machine_tls),
         every(30 * SECOND, "add up the overview's counts", async || {
             activity::count_settled(db, sites, app.config.shop_timeouts.write()).await
         }),

@@ -1,56 +1,13 @@
 //! A site's products, indexed for search. They are fetched without any shopper's token.
 
-use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use webnav_cards::Listing;
-use webnav_search::{Document, Hit, Index};
+use webnav_understanding::Catalogue;
 
 use super::connection::Connection;
 use super::{Caller, LIST_PRODUCTS, Shop, code, gate};
-
-pub struct Catalogue {
-    listings: Vec<Listing>,
-    positions: HashMap<String, usize>,
-    index: Index,
-}
-
-impl Catalogue {
-    fn new(listings: Vec<Listing>) -> Self {
-        let body = |listing: &Listing| {
-            let specs = listing.specs.iter().map(|spec| spec.value.as_str());
-            [&*listing.category, &listing.desc].into_iter().chain(specs).collect::<Vec<_>>().join(" ")
-        };
-        let bodies: Vec<_> = listings.iter().map(body).collect();
-        let documents = listings.iter().zip(&bodies).map(|(listing, body)| Document {
-            key: &listing.sku,
-            title: &listing.name,
-            body,
-        });
-        Self {
-            index: Index::build(documents),
-            positions: listings
-                .iter()
-                .enumerate()
-                .map(|(position, listing)| (listing.sku.clone(), position))
-                .collect(),
-            listings,
-        }
-    }
-
-    pub fn listings(&self) -> &[Listing] {
-        &self.listings
-    }
-
-    pub fn find(&self, sku: &str) -> Option<&Listing> {
-        self.positions.get(sku).map(|&position| &self.listings[position])
-    }
-
-    pub fn search(&self, query: &str, limit: usize) -> Vec<(&Listing, Hit)> {
-        self.index.search(query, limit).into_iter().map(|hit| (&self.listings[hit.position], hit)).collect()
-    }
-}
 
 /// A catalogue, and when the shop last said that it is right.
 pub(super) struct CatalogueCopy {
@@ -68,7 +25,7 @@ impl CatalogueCopy {
             is_in_stock: None,
             ..listing.clone()
         };
-        let build = || Arc::new(Catalogue::new(self.catalogue.listings.iter().map(strip).collect()));
+        let build = || Arc::new(Catalogue::new(self.catalogue.listings().iter().map(strip).collect()));
         self.without_prices.get_or_init(build).clone()
     }
 }
@@ -103,7 +60,7 @@ impl Shop {
         let earlier = connection.catalogue.read().unwrap().clone();
         let index = move || {
             let catalogue = match earlier {
-                Some(earlier) if earlier.catalogue.listings == listings => earlier.catalogue.clone(),
+                Some(earlier) if earlier.catalogue.listings() == listings => earlier.catalogue.clone(),
                 _ => Arc::new(Catalogue::new(listings)),
             };
             let copy =

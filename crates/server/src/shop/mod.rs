@@ -24,7 +24,6 @@ pub use webnav_connectors::{CREATE_ORDER, LIST_PRODUCTS};
 
 pub use self::answer::{Answer, code};
 pub use self::caller::{Caller, redacted};
-pub use self::catalogue::Catalogue;
 use self::confirmation::Binding;
 use self::connection::Connection;
 pub use self::proposal::Proposal;

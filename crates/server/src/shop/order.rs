@@ -86,11 +86,7 @@ async fn suggest(
 ) -> Card {
     let query: String = unknown.iter().map(|item| format!("{} {} ", item.sku, item.name)).collect();
     let hits = shop.catalogue().await.map(|catalogue| {
-        catalogue
-            .search(&query, SUGGESTIONS)
-            .iter()
-            .map(|(listing, _)| listing.sku.clone())
-            .collect::<Vec<_>>()
+        catalogue.search(&query, SUGGESTIONS).map(|listing| listing.sku.clone()).collect::<Vec<_>>()
     });
     let mut similar: Vec<_> =
         hits.iter().flatten().filter_map(|sku| listings.iter().find(|listing| listing.sku == *sku)).collect();

@@ -106,6 +106,10 @@ impl Toolbox {
         self.offered(name).filter(|tool| tool.enabled)
     }
 
+    pub fn can_fill_basket(&self) -> bool {
+        self.basket_order.is_some() && self.get(super::LIST_PRODUCTS).is_some()
+    }
+
     pub fn enabled(&self) -> impl Iterator<Item = &Arc<Tool>> {
         self.all.iter().filter(|tool| tool.enabled)
     }

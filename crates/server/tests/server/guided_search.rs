@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Shopper, TestApp, eventually};
+use crate::support::{SITE, Shopper, TestApp, eventually};
 
 async fn shop_with_help() -> TestApp {
     let app = TestApp::new().await;
@@ -45,14 +45,16 @@ async fn each_phrasing_is_offered_what_it_asks_for_and_no_more() {
         ("enaml mug", &["Enamel mug"]),
         ("ｔｏｔｅ－２０４０", &["Market tote"]),
         ("有行动电源吗", &["行動電源"]),
-        ("order two enamel mugs and one tote", &["Enamel mug", "Market tote"]),
+        (
+            "order two enamel mugs and one tote",
+            &["Enamel mug", "Market tote", "Add to basket: 2 × Enamel mug, 1 × Market tote"],
+        ),
         ("do you have mugs, and how long is shipping?", &["Enamel mug", "Shipping"]),
-        ("I want to return my mug", &["Request a refund"]),
+        ("I want to return my mug", &["Refunds", "Request a refund"]),
         ("where is my order SO12345", &["Track a parcel", "Check an order"]),
         ("我的訂單SO12345到哪裡了", &["Track a parcel", "Check an order"]),
         ("SO12345", &["Check an order", "Track a parcel", "Request a refund"]),
         ("What do you sell?", &["Browse products"]),
-        ("checkout", &["Place an order"]),
     ] {
         assert_eq!(offered(&asking(&app, text).await), expected, "{text}");
     }
@@ -81,12 +83,70 @@ async fn a_typed_order_id_fills_in_the_form() {
 }
 
 #[tokio::test]
+async fn a_typed_email_address_fills_in_the_form() {
+    let inputs = json!({ "order_id": { "type": "string" }, "billing_email": { "type": "string" } });
+    let schema = json!({ "type": "object", "properties": inputs });
+    let tool =
+        json!({ "name": "query_order", "inputSchema": schema, "annotations": { "readOnlyHint": true } });
+    let app = TestApp::with(|app| app.shop.offer(tool)).await;
+    let mut shopper = asking(&app, "status of order 10482 please, Jo@example.com").await;
+    shopper.press("Check an order").await;
+    let values: Vec<_> = shopper.last_card().inputs.iter().map(|input| &*input.value).collect();
+    assert_eq!(values, ["10482", "jo@example.com"]);
+}
+
+#[tokio::test]
+async fn products_asked_for_by_number_are_one_press_from_the_basket() {
+    let app = shop_with_help().await;
+    let mut shopper = asking(&app, "I want to order 3 mugs and 2 totes").await;
+    let press = shopper.button("Add to basket: 3 × Enamel mug, 2 × Market tote", &[]);
+    shopper.send(press.clone()).await.unwrap();
+    // A second press, as from another tab, adds nothing.
+    shopper.send(press).await.unwrap();
+    shopper.say("where is my basket").await;
+    let lines: Vec<_> = shopper.last_card().lines.iter().map(|line| (&*line.name, line.quantity)).collect();
+    assert_eq!(lines, [("Enamel mug", 3), ("Market tote", 2)]);
+}
+
+#[tokio::test]
+async fn an_unclear_question_gets_headings_and_a_press_quotes_one() {
+    let app = TestApp::new().await;
+    let page = "# Care\n\n## Oiling boards\n\nUse oil monthly.\n\n## Oiling knives\n\nUse oil weekly.";
+    app.add_help("/care", page).await;
+    let mut shopper = asking(&app, "oiling").await;
+    assert_eq!(offered(&shopper), ["Oiling boards", "Oiling knives"]);
+    assert!(!shopper.transcript().contains("Use oil"));
+    shopper.press("Oiling knives").await;
+    assert!(shopper.transcript().contains("Use oil weekly.") && !shopper.transcript().contains("monthly"));
+}
+
+#[tokio::test]
+async fn a_product_on_the_page_or_in_the_chat_can_be_pointed_at() {
+    let app = TestApp::new().await;
+    let products = [
+        json!({ "sku": "M-1", "name": "Red mug", "price": "9", "url": "/p/red", "in_stock": false }),
+        json!({ "sku": "M-2", "name": "Blue mug", "price": "8", "url": "/p/blue", "in_stock": true }),
+    ];
+    app.shop.answer("list_products", json!({ "ok": true, "data": { "products": products } }));
+    let mut shopper = asking(&app, "mugs").await;
+    shopper.say("the second one").await;
+    shopper.say("is it in stock?").await;
+    assert!(shopper.transcript().contains("Blue mug is in stock."), "{}", shopper.transcript());
+    shopper.request.page = format!("{SITE}/p/red");
+    shopper.say("is this in stock?").await;
+    assert!(shopper.transcript().contains("Red mug is out of stock."), "{}", shopper.transcript());
+}
+
+#[tokio::test]
 async fn questions_without_an_answer_are_recorded_and_greetings_are_not() {
     let app = shop_with_help().await;
-    for text in ["Hi there!", "thank you", "你好", "السلام عليكم", "👍"] {
+    for text in ["Hi there!", "你好", "السلام عليكم", "👍"] {
         assert!(asking(&app, text).await.transcript().contains("Type a few words"), "{text}");
     }
-    assert!(asking(&app, "do you sell bicycles?").await.transcript().contains("I found nothing"));
+    assert!(asking(&app, "thank you").await.transcript().contains("You are welcome"));
+    let declined = asking(&app, "do you sell bicycles?").await;
+    assert!(declined.transcript().contains("I found nothing"));
+    assert_eq!(offered(&declined), ["Talk to a person"]);
     let near = asking(&app, "purple mug").await;
     assert!(near.transcript().contains("no exact match"));
     assert_eq!(offered(&near), ["Enamel mug"]);
@@ -97,7 +157,7 @@ async fn questions_without_an_answer_are_recorded_and_greetings_are_not() {
 #[tokio::test]
 async fn the_index_outlives_a_failed_refresh_and_follows_the_next() {
     let app = TestApp::with(|app| app.set("WEBNAV_MCP_REFRESH", "0.05")).await;
-    let finds = async |text| !offered(&asking(&app, text).await).is_empty();
+    let finds = async |text| asking(&app, text).await.cards().iter().any(|card| !card.products.is_empty());
     assert!(finds("mug").await);
     app.shop.answer("list_products", json!({ "ok": false, "error_code": "DOWN" }));
     let before = app.shop.calls("list_products").len();

@@ -20,6 +20,7 @@ mod dashboard_settings;
 mod error_codes;
 mod exposure;
 mod fixture;
+mod guided_meaning;
 mod guided_purchase;
 mod guided_search;
 mod help_pages;

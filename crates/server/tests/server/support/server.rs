@@ -59,6 +59,7 @@ impl TestApp {
             Self { url: String::new(), shop, model, env: BTreeMap::new(), folder, log_file, process: None };
         app.set("WEBNAV_LISTEN", "127.0.0.1:0");
         app.set("WEBNAV_RATE_LIMITS", "off");
+        app.set("WEBNAV_ENCODER", "off");
         app.set("WEBNAV_DATA_DIR", app.data_dir().to_str().unwrap());
         app.set("WEBNAV_PRIVATE_ORIGINS", &app.shop.origin.clone());
         if let Ok(server) = std::env::var("WEBNAV_TEST_POSTGRES") {

@@ -1,4 +1,4 @@
-//! Question and filler words, read from the model-written lists in `filler/`.
+//! Stopwords: question words and other small ones, read from the model-written lists in `stopwords/`.
 //!
 //! Entries are separated by white space, and `#` starts a comment line.
 //!
@@ -6,9 +6,9 @@
 //! |---|---|
 //! | `word` | Counts for nothing |
 //! | `how_long` | These two words count for nothing when they stand together |
-//! | `?hat` | Means something elsewhere, so it is filler only in a query in this language |
+//! | `?hat` | Means something elsewhere, so it is a stopword only in a query in this language |
 //! | `~price` | Says little in a shop: see [`Role::Weak`] |
-//! | `+有機` | Meaningful, although it holds a filler |
+//! | `+有機` | Meaningful, although it holds a stopword |
 //! | `-은` | A Korean ending |
 
 use std::collections::{HashMap, HashSet};
@@ -32,30 +32,30 @@ pub(crate) enum Language {
 }
 
 const LISTS: [(Language, &str); 9] = [
-    (Language::English, include_str!("../../filler/en.txt")),
-    (Language::Spanish, include_str!("../../filler/es.txt")),
-    (Language::French, include_str!("../../filler/fr.txt")),
-    (Language::German, include_str!("../../filler/de.txt")),
-    (Language::Portuguese, include_str!("../../filler/pt.txt")),
-    (Language::Arabic, include_str!("../../filler/ar.txt")),
-    (Language::Chinese, include_str!("../../filler/zh.txt")),
-    (Language::Japanese, include_str!("../../filler/ja.txt")),
-    (Language::Korean, include_str!("../../filler/ko.txt")),
+    (Language::English, include_str!("../../stopwords/en.txt")),
+    (Language::Spanish, include_str!("../../stopwords/es.txt")),
+    (Language::French, include_str!("../../stopwords/fr.txt")),
+    (Language::German, include_str!("../../stopwords/de.txt")),
+    (Language::Portuguese, include_str!("../../stopwords/pt.txt")),
+    (Language::Arabic, include_str!("../../stopwords/ar.txt")),
+    (Language::Chinese, include_str!("../../stopwords/zh.txt")),
+    (Language::Japanese, include_str!("../../stopwords/ja.txt")),
+    (Language::Korean, include_str!("../../stopwords/ko.txt")),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
-    Filler,
+    Stopword,
     /// Helps to rank, and counts only in a query that has nothing meaningful.
     Weak,
     Meaningful,
 }
 
-/// Sets of languages, one bit each.
+/// The languages in which a word has each role, as one bit for each language.
 #[derive(Clone, Copy, Default)]
 struct Entry {
-    filler: u16,
-    filler_at_home: u16,
+    stopword: u16,
+    stopword_at_home: u16,
     weak: u16,
     kept: u16,
 }
@@ -92,10 +92,10 @@ impl Lists {
             for (word, mark) in [(word, mark), (&plain, plain_mark)] {
                 let entry = self.words.entry(word.into()).or_default();
                 *match mark {
-                    "?" => &mut entry.filler_at_home,
+                    "?" => &mut entry.stopword_at_home,
                     "~" => &mut entry.weak,
                     "+" => &mut entry.kept,
-                    _ => &mut entry.filler,
+                    _ => &mut entry.stopword,
                 } |= language.bit();
             }
         }
@@ -111,7 +111,7 @@ impl Language {
 /// Latin words are looked up with their accents, since "thé" is not "the".
 fn entry(word: &str) -> Entry {
     let find = |word: &str| ENTRIES.words.get(word).copied();
-    let found = if word.starts_with(|c| matches!(c, '\u{600}'..='\u{6ff}')) {
+    let found = if is_arabic(word) {
         let word = plain(word);
         find(&word).or_else(|| find(word.strip_prefix('و').filter(|rest| rest.chars().count() > 1)?))
     } else {
@@ -120,22 +120,37 @@ fn entry(word: &str) -> Entry {
     found.unwrap_or_default()
 }
 
+fn is_arabic(word: &str) -> bool {
+    word.starts_with(|c| matches!(c, '\u{600}'..='\u{6ff}'))
+}
+
 pub(crate) fn is_weak(word: &str) -> bool {
     entry(word).weak != 0
 }
 
-/// Counts filler words to tell which language a text is in.
+/// Counts stopwords and scripts to tell which language a text is in.
 #[derive(Default)]
 pub(crate) struct Votes([usize; LISTS.len()]);
 
 impl Votes {
-    /// Counts `word`, and says whether it is filler wherever it stands.
-    pub fn count(&mut self, word: &str) -> bool {
-        let filler = entry(word).filler;
-        for (votes, (language, _)) in self.0.iter_mut().zip(LISTS) {
-            *votes += usize::from(filler & language.bit() != 0);
+    /// Counts `token`, and says whether it is a stopword wherever it stands.
+    pub fn count(&mut self, token: &Token) -> bool {
+        // Japanese has Chinese characters too, so its kana count double.
+        let by_script = match token.script {
+            Script::Han => Some((Language::Chinese, 1)),
+            Script::Hiragana | Script::Katakana => Some((Language::Japanese, 2)),
+            Script::Hangul => Some((Language::Korean, 1)),
+            _ if is_arabic(token.text) => Some((Language::Arabic, 1)),
+            _ => None,
+        };
+        if let Some((language, votes)) = by_script {
+            self.0[language as usize] += votes;
         }
-        filler != 0
+        let stopword = if token.script.is_spaced() { entry(token.text).stopword } else { 0 };
+        for (votes, (language, _)) in self.0.iter_mut().zip(LISTS) {
+            *votes += usize::from(stopword & language.bit() != 0);
+        }
+        stopword != 0
     }
 
     pub fn winner(&self) -> Option<Language> {
@@ -151,9 +166,9 @@ pub(crate) fn word_role(tokens: &[Token], at: usize, language: Option<Language>)
         _ => false,
     };
     let entry = entry(tokens[at].text);
-    let at_home = language.is_some_and(|language| entry.filler_at_home & language.bit() != 0);
-    if entry.filler != 0 || at_home || is_clitic(tokens, at) || paired(at) || (at > 0 && paired(at - 1)) {
-        Role::Filler
+    let at_home = language.is_some_and(|language| entry.stopword_at_home & language.bit() != 0);
+    if entry.stopword != 0 || at_home || is_clitic(tokens, at) || paired(at) || (at > 0 && paired(at - 1)) {
+        Role::Stopword
     } else if entry.weak != 0 {
         Role::Weak
     } else {
@@ -168,7 +183,7 @@ const MOST_ENDINGS: usize = 4;
 
 fn listed_role(text: &str, language: Language) -> Option<Role> {
     let entry = ENTRIES.words.get(text)?;
-    [(entry.kept, Role::Meaningful), (entry.filler, Role::Filler), (entry.weak, Role::Weak)]
+    [(entry.kept, Role::Meaningful), (entry.stopword, Role::Stopword), (entry.weak, Role::Weak)]
         .into_iter()
         .find_map(|(languages, role)| (languages & language.bit() != 0).then_some(role))
 }
@@ -184,7 +199,7 @@ fn suffixes_longest_first(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Divides the plain form of a Chinese, Japanese or Korean run by role. `follows` is the script
-/// that touches its start. Filler may be left out.
+/// that touches its start. Stopwords may be left out.
 pub(crate) fn run_roles(
     run: &str,
     script: Script,
@@ -225,18 +240,18 @@ fn han_roles(run: &str, language: Language) -> Vec<(&str, Role)> {
 /// Hiragana spells grammar, and some names. What is left of the name after peeling is still found,
 /// because documents are indexed whole.
 fn without_grammar(run: &str, follows: Option<Script>) -> &str {
-    let is_filler = |text: &&str| listed_role(text, Language::Japanese) == Some(Role::Filler);
+    let is_stopword = |text: &&str| listed_role(text, Language::Japanese) == Some(Role::Stopword);
     let length = |text: &str| text.chars().count();
     let mut word = run;
     // One kana can be a particle only where there is a word for it to follow.
     while listed_role(word, Language::Japanese) != Some(Role::Meaningful)
-        && let Some(end) = suffixes_longest_first(word).find(is_filler)
+        && let Some(end) = suffixes_longest_first(word).find(is_stopword)
         && (length(end) > 1 || length(word) != 2 || follows.is_some())
     {
         word = &word[..word.len() - end.len()];
     }
     let mut after_word = follows.is_some();
-    while let Some(start) = prefixes_longest_first(word).find(is_filler)
+    while let Some(start) = prefixes_longest_first(word).find(is_stopword)
         && (length(start) > 1 || after_word)
     {
         after_word = length(start) > 1 && !after_word;
