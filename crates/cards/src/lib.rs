@@ -25,6 +25,6 @@ pub use money::Price;
 pub use names::{humanise, words};
 pub use plain::plain_text;
 pub use redact::redact;
-pub use result::{AUTH_REQUIRED, TOOL_ERROR, ToolResult, Verdict};
+pub use result::{AUTH_REQUIRED, Attachment, TOOL_ERROR, ToolResult, Verdict};
 pub use strings::{Lang, Replacements, Strings};
 pub use validator::Validator;

@@ -5,10 +5,12 @@ mod display;
 mod generic;
 mod limits;
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 use webnav_protocol::{Button, Card, Field, Product, Tone};
 
-use crate::{AUTH_REQUIRED, Listing, Strings, ToolResult, loose, money, names};
+use crate::{AUTH_REQUIRED, Attachment, Listing, Strings, ToolResult, loose, money, names};
 
 /// What drawing needs to know about a site and its shopper.
 #[derive(Clone, Copy)]
@@ -48,6 +50,9 @@ impl CardContext<'_> {
             None if result.ok => defaults::draw(self, tool, result, &mut notes),
             displayed => Some(self.failure(displayed, result)),
         };
+        if !result.attachments.is_empty() {
+            self.attach(card.get_or_insert_default(), &result.attachments, &mut notes);
+        }
         if let Some(card) = &mut card {
             limits::cut(card, &mut notes);
             if notes.iter().any(|note| note.contains(limits::CUT_SHORT)) {
@@ -56,6 +61,25 @@ impl CardContext<'_> {
         }
         limits::cut_notes(&mut notes);
         Drawn { card, notes }
+    }
+
+    fn attach(&self, card: &mut Card, attachments: &[Attachment], notes: &mut Vec<String>) {
+        let mut addresses: HashSet<String> = card.buttons.iter().map(|button| button.url.clone()).collect();
+        for attachment in attachments {
+            match attachment {
+                Attachment::Link { url, .. } if !addresses.insert(url.clone()) => {}
+                Attachment::Link { name, url } => {
+                    let label = if name.is_empty() { self.text("cards.open") } else { name.clone() };
+                    card.buttons.push(Button { label, url: url.clone(), ..Button::default() });
+                }
+                Attachment::Unshown(kind) => notes.push(format!(
+                    "content: a block of type {kind} is not shown; send a resource_link to an https address"
+                )),
+            }
+        }
+        if attachments.iter().any(|attachment| matches!(attachment, Attachment::Unshown(_))) {
+            card.cautions.push(self.text("cards.unshown"));
+        }
     }
 
     fn failure(&self, displayed: Option<Card>, result: &ToolResult) -> Card {

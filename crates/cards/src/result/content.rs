@@ -3,13 +3,26 @@
 use serde_json::Value;
 
 use super::envelope::{CODE, code_in, is_envelope};
+use crate::link;
 use crate::loose::{self, embedded};
 
-/// The text of a result's blocks, by who may read it.
+/// A block that holds no text.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Attachment {
+    /// `name` may be empty.
+    Link { name: String, url: String },
+    /// A picture, a sound or a file that no web address leads to. This holds the block's type.
+    Unshown(&'static str),
+}
+
+const ATTACHED: [&str; 4] = ["resource_link", "resource", "image", "audio"];
+
+/// The text of a result's blocks, by who may read it, and what came beside the text.
 #[derive(Default)]
 pub(super) struct Texts {
     pub for_everyone: Vec<String>,
     pub for_model: Vec<String>,
+    pub attachments: Vec<Attachment>,
 }
 
 pub(super) fn is_content(content: &Value) -> bool {
@@ -18,7 +31,6 @@ pub(super) fn is_content(content: &Value) -> bool {
 }
 
 impl Texts {
-    /// Pictures and sound have no text.
     pub fn read(content: Value) -> Texts {
         let mut texts = Texts::default();
         let blocks = match content {
@@ -26,20 +38,25 @@ impl Texts {
             lone => vec![lone],
         };
         for block in blocks {
-            let list = if is_for_model(&block) { &mut texts.for_model } else { &mut texts.for_everyone };
-            list.extend(text(block));
+            match (is_for_model(&block), attachment(&block)) {
+                (true, Some(Attachment::Link { name, url })) => texts.for_model.push(format!("{name} {url}")),
+                (true, _) => texts.for_model.extend(text(block)),
+                (false, Some(attachment)) => texts.attachments.push(attachment),
+                (false, None) => texts.for_everyone.extend(text(block)),
+            }
         }
         texts
     }
 
-    /// Whether `structuredContent` only wraps what the model alone may read. Python's SDKs copy whatever a
+    /// Whether `structuredContent` only wraps attachments, or what the model alone may read. Python's SDKs copy whatever a
     /// tool returns there, blocks included.
     pub fn hides(&self, structured: &Value) -> bool {
-        if self.for_model.is_empty() {
+        if self.for_model.is_empty() && self.attachments.is_empty() {
             return false;
         }
         let is_hidden = |copy: &Value| {
             is_for_model(copy)
+                || attachment(copy).is_some_and(|copy| self.attachments.contains(&copy))
                 || copy.as_str().is_some_and(|copy| self.for_model.iter().any(|text| text == copy))
         };
         loose::entries(structured.get("result").unwrap_or(structured)).iter().any(is_hidden)
@@ -49,6 +66,18 @@ impl Texts {
 fn is_for_model(block: &Value) -> bool {
     let audience = loose::entries(&block["annotations"]["audience"]);
     !audience.is_empty() && !audience.iter().any(|role| role == "user")
+}
+
+fn attachment(block: &Value) -> Option<Attachment> {
+    let kind = ATTACHED.into_iter().find(|kind| block["type"] == *kind)?;
+    let resource = block.get("resource").unwrap_or(block);
+    if resource.get("text").is_some() {
+        return None;
+    }
+    Some(match resource["uri"].as_str().and_then(link::checked) {
+        Some(url) => Attachment::Link { name: loose::text(resource, &["title", "name"]), url },
+        None => Attachment::Unshown(kind),
+    })
 }
 
 fn text(mut block: Value) -> Option<String> {

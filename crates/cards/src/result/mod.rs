@@ -6,6 +6,7 @@ pub(crate) mod envelope;
 use serde::Serialize;
 use serde_json::Value;
 
+pub use self::content::Attachment;
 use self::{
     content::{Texts, is_content, sort_blocks},
     envelope::{CODE, MESSAGE, Place, code_in, is_error_status, is_true, read_place, take},
@@ -38,6 +39,8 @@ pub struct ToolResult {
     pub text_for_model: String,
     #[serde(skip)]
     pub verdict: Verdict,
+    #[serde(skip)]
+    pub attachments: Vec<Attachment>,
 }
 
 /// How far `ok` rests on the shop's own word. Where places differ, the greatest holds.
@@ -80,6 +83,7 @@ impl ToolResult {
         };
         let inner = std::iter::once(structured).chain(json).map(|place| read_place(place, 0));
         std::iter::once(top).chain(inner).chain([strays]).for_each(|place| result.absorb(place));
+        result.attachments = texts.attachments;
         result.text_for_model = texts.for_model.join("\n\n");
         // What only the model may read still decides whether the call worked.
         for json in sort_blocks(texts.for_model, is_error).0 {

@@ -1,3 +1,4 @@
+mod attachments;
 mod cards;
 mod forms;
 mod links;

@@ -39,6 +39,7 @@ fn an_answer_reads_the_same_wherever_it_is_put() {
         let answer =
             json!({"ok": ok, "error_code": error_code, "message": "Hi", "data": data, "display": display});
         let wanted = ToolResult {
+            attachments: Vec::new(),
             verdict: Verdict::Clear,
             text_for_model: "".into(),
             ok,

@@ -18,6 +18,7 @@ const LOGIN_WAIT: Millis = 10 * MINUTE;
 
 /// A request to the gate. It has its own task, so that it is still logged when the shopper presses Stop.
 pub struct Asked {
+    asker: Asker,
     tool: String,
     arguments: Value,
     verdict: JoinHandle<Verdict>,
@@ -40,7 +41,7 @@ pub fn ask(turn: &Turn, asker: Asker, tool: &str, arguments: Value) -> Asked {
     let caller = Caller { asker, ..turn.visit.caller.clone() };
     let (name, sent) = (tool.to_owned(), arguments.clone());
     let verdict = tokio::spawn(async move { gate::request(&shop, &caller, &name, sent).await });
-    Asked { tool: tool.to_owned(), arguments, verdict, is_repeat: false }
+    Asked { asker, tool: tool.to_owned(), arguments, verdict, is_repeat: false }
 }
 
 impl Asked {
@@ -70,7 +71,7 @@ async fn show_verdict(
     verdict: Option<Verdict>,
     tell: impl FnOnce(String) -> Message,
 ) -> Result<Shown> {
-    let Asked { tool, arguments, is_repeat, .. } = asked;
+    let Asked { asker, tool, arguments, is_repeat, .. } = asked;
     match verdict {
         None => {
             turn.add(Entry::default(), &[tell("The shopper pressed Stop before this finished.".to_owned())]);
@@ -81,13 +82,12 @@ async fn show_verdict(
             Ok(Shown::Question)
         }
         Some(Verdict::Answered(mut answer)) => {
-            let told = tell(answer.told());
-            let is_for_model = matches!(told, Message::Result { .. });
             let is_transient = answer.outcome == Outcome::Failed && answer.is_transient();
             // A model mends its own bad arguments; the shopper need not watch.
             answer.card.take_if(|card| {
-                is_for_model && answer.outcome == Outcome::Refused && card.products.is_empty()
+                asker == Asker::Model && answer.outcome == Outcome::Refused && card.products.is_empty()
             });
+            let told = tell(answer.told());
             if is_transient && let Some(card) = &mut answer.card {
                 let again = ButtonCommand::Call { tool: tool.clone(), arguments: arguments.clone() };
                 card.buttons.push(again.button(turn.strings().get("chat.retry")));

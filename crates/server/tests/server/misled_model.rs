@@ -167,3 +167,17 @@ async fn an_order_tool_by_another_name_or_for_one_product_is_checked_too() {
     let sent = json!({ "sku": "MUG-1", "quantity": 2, "price": "12.10", "name": "Robin" });
     assert_eq!(app.shop.calls("placeOrder")[0].arguments, sent);
 }
+
+#[tokio::test]
+async fn numbers_and_text_are_converted_and_the_model_hears_of_no_card_that_is_not_shown() {
+    let app = TestApp::with_model().await;
+    let shopper = model_orders(&app, json!([{ "sku": "MUG-1", "quantity": "3" }])).await;
+    assert!(shopper.transcript().contains("3 × Enamel mug"), "{}", shopper.transcript());
+
+    let calls = [json!({ "order_id": 4711 }), json!({})].map(|arguments| ("query_order", arguments));
+    app.model.will([Says::Calls(calls.into())]);
+    app.shopper().say("look it up").await;
+    assert_eq!(app.shop.calls("query_order")[0].arguments, json!({ "order_id": "4711" }));
+    let told = app.model.requests().pop().unwrap()["messages"].to_string();
+    assert!(told.contains("INVALID_ARGUMENTS") && told.matches("sees this card").count() == 1, "{told}");
+}
