@@ -5,6 +5,7 @@ use maud::html;
 use unicode_normalization::UnicodeNormalization;
 
 use super::form::FormValues;
+use super::model_status;
 use super::page::SitePage;
 use super::parts::{grouped, panel};
 use super::problem::Reply;
@@ -61,12 +62,7 @@ async fn draw(page: SitePage, typed: &FormValues) -> Reply {
         }
     };
     let body = html! {
-        @if !page.app.assistant.has_model() {
-            p.notice.info {
-                "No model is set, so shoppers get buttons, forms and search. These settings apply once the server starts with "
-                code { "WEBNAV_MODEL" } "."
-            }
-        }
+        (model_status::test_panel(&page))
         form method="post" action=(page.url("/assistant")) {
             (page.csrf())
             (panel("Tone and rules", "Added to what the model is told about your shop.", instructions))
@@ -74,15 +70,7 @@ async fn draw(page: SitePage, typed: &FormValues) -> Reply {
             div.buttons.save { button.primary { "Save" } }
         }
     };
-    let lead = page
-        .app
-        .config
-        .model
-        .as_ref()
-        .map_or("What a model is told, and how much it may spend.".to_owned(), |model| {
-            format!("Answers come from {}.", model.spec)
-        });
-    Ok(page.render("Assistant", &lead, body))
+    Ok(page.render("Assistant", "What a model is told, and how much it may spend.", body))
 }
 
 #[cfg(test)]

@@ -20,6 +20,7 @@ mod help_editor;
 mod help_pages;
 mod inbox;
 mod layout;
+mod model_status;
 mod overview;
 mod page;
 mod paging;
@@ -72,6 +73,7 @@ fn pages() -> Routes {
         ("/admin/sites/{site}/calls.csv", get(calls::export)),
         ("/admin/sites/{site}/actions", get(actions::show).post(actions::submit)),
         ("/admin/sites/{site}/assistant", get(assistant::show).post(assistant::save)),
+        ("/admin/sites/{site}/assistant/test", post(model_status::test)),
         ("/admin/sites/{site}/appearance", get(appearance::show).post(appearance::save)),
         (
             "/admin/sites/{site}/appearance/preview",

@@ -8,6 +8,7 @@ use super::calls::unknown_notice;
 use super::chart::chart;
 use super::form::FormValues;
 use super::layout::icon;
+use super::model_status;
 use super::page::SitePage;
 use super::paging;
 use super::parts::panel;
@@ -36,6 +37,7 @@ pub async fn show(page: SitePage, query: FormValues) -> Reply {
     let body = html! {
         (unknown_notice(&page).await?)
         (tool_notices(&page, site))
+        (model_status::failure_notice(&page))
         @if page.app.assistant.has_model() && tokens_today >= site.settings.daily_tokens.into() {
             p.notice.warning {
                 a href=(page.url("/assistant")) { "Today's token budget is spent." }

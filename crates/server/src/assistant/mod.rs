@@ -47,6 +47,10 @@ impl Assistant {
         Ok(Self { model, understander: Understander::new(config, db), tools: PerSite::default() })
     }
 
+    pub fn model(&self) -> Option<&ModelBreaker> {
+        self.model.as_ref()
+    }
+
     pub fn has_model(&self) -> bool {
         self.model.is_some()
     }

@@ -41,6 +41,28 @@ async fn probe_makes_a_tool_call_and_names_the_cause_and_the_fix_of_a_failure() 
     assert!(!app.data_dir().exists(), "probe stores nothing");
 }
 
+#[tokio::test]
+async fn the_dashboard_tests_the_model_and_says_when_it_is_failing_or_its_budget_is_spent() {
+    const FAILING: &str = "The model is failing";
+    let app = TestApp::with_model().await;
+    let mut merchant = app.merchant().await;
+    merchant.get("/overview").await.lacks(FAILING).lacks("budget is spent");
+    app.model.will([Says::Status(401), Says::Refusal(402, "<b>Pay up</b>"), calls_the_tool()]);
+    app.shopper().say("hello").await;
+    merchant
+        .get("/overview")
+        .await
+        .says(FAILING)
+        .says("key is missing or was refused")
+        .says("WEBNAV_MODEL_KEY");
+
+    merchant.post("/assistant/test", &[]).await.says("&lt;b&gt;Pay up").says("Add credit");
+    merchant.post("/assistant/test", &[]).await.says("The model works").lacks(FAILING);
+    app.change_settings(json!({ "daily_tokens": 50 })).await;
+    app.shopper().say("hello").await;
+    merchant.get("/overview").await.says("budget is spent").lacks(FAILING);
+}
+
 /// Puts TLS in front of `url`. Returns the new URL, and the certificate that it needs.
 async fn behind_tls(url: &str) -> (String, String) {
     let (acceptor, certificate) = self_signed();
