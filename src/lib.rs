@@ -20,11 +20,6 @@ use crate::browser::shell::Shell;
 pub use crate::chat::Chat;
 use crate::components::App;
 
-/// It is a fraction of the size of the standard library's allocator.
-#[cfg(target_arch = "wasm32")]
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
-
 /// Returns the function through which the loader passes the page's calls and other tabs' notes.
 #[wasm_bindgen]
 pub fn start(shell: Shell) -> JsValue {

@@ -43,8 +43,6 @@ export function optimise(folder) {
     "--strip-debug",
     "--strip-producers",
     "--strip-target-features",
-    // Small functions resemble each other, and so compress better than the large ones that inlining makes.
-    "--one-caller-inline-max-function-size=22",
     "-Oz",
     "-Oz",
     "--minify-imports-and-exports-and-modules",
