@@ -7,7 +7,7 @@ import { judge } from "./judge.mjs";
 import { openShop, readShop } from "./shop.mjs";
 
 /** Nothing is tuned on this shop, so its messages are never printed. */
-const UNTUNED = "untuned";
+const UNTUNED = "garden";
 const SHOPS = [UNTUNED, "pets", "electronics"];
 const LARGE = 50_000;
 const VERDICTS = ["answered", "offered", "missed", "wrong"];
