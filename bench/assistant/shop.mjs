@@ -67,7 +67,11 @@ export async function openShop({ catalogue, pages }, encoder) {
     shareVectors(webnav.data);
     await webnav.run("site", "add", SITE, "--mcp", `${mcp.url}/mcp`);
     await webnav.run("pages", "add", SITE, ...pages);
-    await (encoder == "off" ? ask("hello") : untilEncoderAnswers(url, () => ask("hello")));
+    const search = async () => {
+      const entries = await ask(catalogue.products[0].name);
+      if (!entries.some(({ card }) => card?.products)) throw new Error(`the catalogue is not searched: ${JSON.stringify(entries)}`);
+    };
+    await (encoder == "off" ? search() : untilEncoderAnswers(url, search));
   } catch (error) {
     await stop();
     throw error;

@@ -43,9 +43,9 @@ async function recorder(target) {
 /** With no tokens to spend, guided mode answers, so the wait for the encoder costs no model call. */
 async function warmUp({ Server: server, Shop: site }, changeSettings) {
   const body = JSON.stringify({ site, text: "hello" });
-  changeSettings('{"daily_tokens": 0}');
+  changeSettings({ daily_tokens: 0 });
   await untilEncoderAnswers(server, async () => (await fetch(`${server}/v1/chat`, { method: "POST", body })).text());
-  changeSettings('{"daily_tokens": null}');
+  changeSettings({ daily_tokens: null });
 }
 
 export async function openStage(binary, encoder) {
@@ -85,10 +85,13 @@ export async function openStage(binary, encoder) {
     if (printed.Shop && printed.Server) break;
   }
   if (!printed.Shop) throw new Error(`webnav demo did not start:\n${log}`);
-  const patch = JSON.stringify({ actions: { endpoint: `${shop.origin}/mcp` } });
   const inDemo = { env: { ...env, WEBNAV_DATA_DIR: join(folder, "demo") }, stdio: "pipe" };
-  execFileSync(binary, ["site", "set", printed.Shop, patch], inDemo);
-  if (encoder != "off") await warmUp(printed, (settings) => execFileSync(binary, ["site", "set", printed.Shop, settings], inDemo));
+  const changeSettings = (patch) => JSON.parse(execFileSync(binary, ["site", "set", printed.Shop, JSON.stringify(patch)], inDemo));
+  const { tools } = changeSettings({}).actions;
+  changeSettings({ actions: { endpoint: `${shop.origin}/mcp` } });
+  // A new endpoint switches off the tools that are not standard.
+  changeSettings({ actions: { tools } });
+  if (encoder != "off") await warmUp(printed, changeSettings);
   shop.exchanges.length = 0;
 
   return {
