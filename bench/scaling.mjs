@@ -44,7 +44,8 @@ async function offerOrder(server) {
   return { conversation: events[0].conversation, action: events.findLast((event) => event.entry).entry.card.buttons[0].action };
 }
 
-const topic = (n) => `topic${(n * 7919).toString(36)}`;
+/** Letters only, since a word with digits is also found by its parts. */
+const topic = (n) => `topic${(n * 7919).toString(16).replace(/\d/g, (digit) => "ghijklmnop"[digit])}q`;
 const section = (page, n) => `Parcels for ${topic(page * 10 + n)} leave the warehouse within ${n + 1} days, wrapped in paper.`;
 
 async function helpSearch(pages) {
