@@ -23,6 +23,8 @@ need_test_tools() {
   has firefox || has firefox-esr || debian "Firefox" firefox-esr
   PATH=$PATH:/usr/sbin
   has nginx || debian "nginx" nginx-light
+  python3 -c 'import aiosmtpd' 2>/dev/null || /usr/bin/python3 -c 'import aiosmtpd' 2>/dev/null ||
+    debian "Python's aiosmtpd" python3-aiosmtpd
   has curl && has ip || debian "curl or ip" curl iproute2
   if has wasm-pack && has geckodriver; then
     :

@@ -1,11 +1,9 @@
 import { readFile } from "node:fs/promises";
-import axe from "axe-core";
 import { Chat } from "./support/chat.js";
+import { PASSWORD, expectSound, open, press } from "./support/dashboard.js";
 import { test as base, expect, running } from "./support/fixtures.js";
 import { serve } from "./support/http.js";
 import { startWebnav } from "./support/webnav.js";
-
-const PASSWORD = "a password for tests";
 
 const test = base.extend({
   fresh: ({ merchant }, use) => running(startWebnav(["serve"], { WEBNAV_PRIVATE_ORIGINS: merchant.url }), use),
@@ -20,17 +18,6 @@ const test = base.extend({
   },
 });
 test.use({ permissions: ["clipboard-read", "clipboard-write"] });
-
-const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
-const open = (page, name) => page.getByRole("navigation", { name: "Site" }).getByRole("link", { name }).click();
-
-async function expectSound(page) {
-  await page.waitForLoadState();
-  await page.evaluate(`if (!window.axe) { ${axe.source} }`);
-  const { violations } = await page.evaluate(() => window.axe.run({ iframes: false, resultTypes: ["violations"] }));
-  expect(violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)), page.url()).toEqual([]);
-  expect(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth), page.url()).toBeLessThanOrEqual(0);
-}
 
 async function setUp(page, webnav, shop) {
   await page.goto(webnav.setUpLink);
@@ -122,5 +109,8 @@ test("the real widget previews a look that is not saved, and answers", async ({ 
   await open(page, "Conversations");
   await expect(page.getByRole("link", { name: "Hello from the preview" })).toBeVisible();
   await open(page, "Appearance");
+  await expect(page.getByLabel("Greeting")).toHaveValue("Ahoy there");
+  await press(page, "Discard");
+  await page.reload();
   await expect(page.getByLabel("Greeting")).toBeEmpty();
 });

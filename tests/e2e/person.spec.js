@@ -1,14 +1,10 @@
+import { openInbox } from "./support/dashboard.js";
 import { expect, test } from "./support/fixtures.js";
 
 test("a shopper asks for a person, who replies live and hands back", async ({ webnav, site, model, visit, chat, context }) => {
   await site.set({ contact_email: "help@shop.example", contact_phone: "+1 555 010 0123", contact_hours: "9 to 5" });
   const dashboard = await context.newPage();
-  const { stdout } = await webnav.run("admin", "reset-password");
-  const link = webnav.url + stdout.match(/\/admin\/set-up\/\S+/)[0];
-  await context.request.post(link, { form: { password: "a password for tests" } });
-  await dashboard.goto(`${webnav.url}/admin/sites`);
-  const overview = await dashboard.getByRole("link", { name: site.url }).getAttribute("href");
-  await dashboard.goto(webnav.url + overview.replace("/overview", "/inbox"));
+  await openInbox(dashboard, webnav, site.url);
   await expect(dashboard.getByText("Nobody is waiting")).toBeVisible();
 
   await visit();
@@ -34,7 +30,7 @@ test("a shopper asks for a person, who replies live and hands back", async ({ we
   await expect(chat.messages.last()).toContainText("Which order was it?");
 
   await chat.say("It was SO-1001.");
-  await expect(dashboard.getByRole("group", { name: "Transcript" })).toContainText("It was SO-1001.");
+  await expect(dashboard.getByRole("log", { name: "Transcript" })).toContainText("It was SO-1001.");
   await dashboard.getByRole("button", { name: "Hand back" }).click();
   await expect(chat.log).toContainText("You are back with the assistant.");
   expect(model.requests).toEqual([]);

@@ -1,7 +1,9 @@
 //! Which addresses may reach a shopper's page.
 
+use linkify::{LinkFinder, LinkKind};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use url::Url;
+use webnav_protocol::Mark;
 
 use crate::strings::replace;
 
@@ -45,4 +47,27 @@ pub fn filled(template: &str, value: &str, label: &str) -> Option<String> {
     }
     let [value, label] = [value, label].map(|text| utf8_percent_encode(text, ALL_BUT_UNRESERVED).to_string());
     checked(&replace(template, &[("value", &value), ("label", &label)]))
+}
+
+/// Text as it was written, with its web and email addresses as links.
+pub fn linked(written: &str) -> Vec<Mark> {
+    let mut finder = LinkFinder::new();
+    finder.url_must_have_scheme(false).url_can_be_iri(false);
+    let mut marks = Vec::new();
+    for span in finder.spans(written) {
+        let text = span.as_str();
+        let address = match span.kind() {
+            Some(LinkKind::Email) => checked(&format!("mailto:{text}")),
+            Some(_) if text.contains("://") => checked(text),
+            // "Thanks.Your order" is no address, so one without a scheme must look like one in another way.
+            Some(_) if text.starts_with("www.") || text.contains('/') => checked(&format!("https://{text}")),
+            _ => None,
+        };
+        match (address, marks.last_mut()) {
+            (Some(url), _) => marks.extend([Mark::Link(url), Mark::Text(text.to_owned()), Mark::Close]),
+            (None, Some(Mark::Text(last))) => last.push_str(text),
+            (None, _) => marks.push(Mark::Text(text.to_owned())),
+        }
+    }
+    marks
 }

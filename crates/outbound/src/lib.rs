@@ -11,6 +11,7 @@ use std::time::Duration;
 use http::Method;
 use reqwest::RequestBuilder;
 use reqwest::dns::Resolve;
+use rustls::pki_types::CertificateDer;
 use rustls::{ClientConfig, RootCertStore};
 use url::{Host, Origin, Url};
 
@@ -173,23 +174,28 @@ fn tls(roots: Arc<RootCertStore>) -> ClientConfig {
 }
 
 static MACHINE_ROOTS: LazyLock<Arc<RootCertStore>> = LazyLock::new(|| {
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(machine_roots());
+    Arc::new(roots)
+});
+
+/// Reads the system's root certificates, and those in `SSL_CERT_FILE`.
+pub fn machine_roots() -> Vec<CertificateDer<'static>> {
     let found = rustls_native_certs::load_native_certs();
     for error in &found.errors {
         tracing::warn!(%error, "some root certificates could not be read");
     }
-    let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(found.certs);
-    // rustls-native-certs uses SSL_CERT_FILE in place of the system's roots, but we want both.
+    let mut roots = found.certs;
+    // That library lets the variable replace the system's roots. Here it adds to them.
     #[cfg(all(unix, not(target_os = "macos")))]
     if std::env::var_os("SSL_CERT_FILE").is_some() {
         for folder in openssl_probe::candidate_cert_dirs() {
-            roots.add_parsable_certificates(
-                rustls_native_certs::load_certs_from_paths(None, Some(folder)).certs,
-            );
+            roots.extend(rustls_native_certs::load_certs_from_paths(None, Some(folder)).certs);
         }
     }
-    Arc::new(roots)
-});
+    roots.retain(|root| RootCertStore::empty().add(root.clone()).is_ok());
+    roots
+}
 
 #[cfg(all(test, target_os = "linux"))]
 mod tests {

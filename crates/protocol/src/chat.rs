@@ -56,6 +56,8 @@ wire_struct! {
         /// Grows across the conversation with every stored change; zero while `streaming`.
         revision: u32,
         speaker: Speaker,
+        /// The name of the person from the shop who wrote it, if they have given one.
+        author: String,
         /// The id of the request that a shopper's entry came from.
         request: String,
         /// Patches follow, then the whole entry again.

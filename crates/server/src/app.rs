@@ -10,7 +10,8 @@ use crate::base::{Config, Keys, RateLimits, Stopping};
 use crate::conversation::Conversations;
 use crate::db::{self, Db, Scrubber};
 use crate::help::Crawler;
-use crate::inbox::Webhooks;
+use crate::inbox::Notifier;
+use crate::outbox::mail::Mailer;
 use crate::shop::Shops;
 use crate::site::Sites;
 
@@ -29,7 +30,7 @@ pub struct Parts {
     pub crawler: Crawler,
     pub shops: Shops,
     pub conversations: Conversations,
-    pub webhooks: Webhooks,
+    pub notifier: Notifier,
     pub assistant: Arc<Assistant>,
 }
 
@@ -49,7 +50,9 @@ impl App {
         let (stopping, scrubber) = (Stopping::default(), Scrubber::new(db::location(&config)?));
         Ok(Self(Arc::new(Parts {
             assistant: Assistant::new(&config, db.clone())?.into(),
-            webhooks: Webhooks {
+            notifier: Notifier {
+                mailer: Mailer::new(&config)?,
+                keys: keys.clone(),
                 db: db.clone(),
                 sites: sites.clone(),
                 outbound: outbound.clone(),

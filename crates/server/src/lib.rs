@@ -38,6 +38,8 @@ mod site;
 
 mod staff;
 
+mod outbox;
+
 mod db;
 
 mod base;

@@ -1,18 +1,19 @@
 //! What every request to the dashboard passes through: sign-in, the CSRF checks and the security headers.
 
+use anyhow::Result;
+use axum::Extension;
 use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
 use futures_util::{StreamExt, stream};
-use http::{HeaderValue, Method, StatusCode};
+use http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 
 use super::cookies;
 use super::parts::with_query;
 use super::problem::{Problem, Reply};
 use crate::app::App;
-use crate::base::clock;
-use crate::staff;
+use crate::staff::{Account, accounts};
 
 /// Every form sends its CSRF token first, so an upload is checked without being read.
 const TOKEN_WITHIN_BYTES: usize = 512;
@@ -33,11 +34,19 @@ const HEADERS: [(&str, &str); 5] = [
 pub struct Session {
     pub id: String,
     pub csrf: String,
+    pub account: Account,
 }
 
 impl Session {
-    pub fn new(app: &App, secret: &str) -> Self {
-        Self { id: app.keys.hash("session", &[secret]), csrf: app.keys.hash("csrf", &[secret]) }
+    /// What is stored for the secret in a browser's cookie.
+    pub fn id(app: &App, secret: &str) -> String {
+        app.keys.hash("session", &[secret])
+    }
+
+    async fn find(app: &App, headers: &HeaderMap) -> Result<Option<Self>> {
+        let Some(secret) = cookies::SESSION.read(headers) else { return Ok(None) };
+        let (id, csrf) = (Self::id(app, &secret), app.keys.hash("csrf", &[&secret]));
+        Ok(accounts::holding(&app.db, &id).await?.map(|account| Self { id, csrf, account }))
     }
 }
 
@@ -55,10 +64,9 @@ pub async fn protect(request: Request, next: Next) -> Response {
     response
 }
 
-pub async fn require_merchant(State(app): State<App>, mut request: Request, next: Next) -> Reply {
-    let session = match cookies::SESSION.read(request.headers()).map(|secret| Session::new(&app, &secret)) {
-        Some(session) if staff::has_pass(&app.db, &session.id, clock::now()).await? => session,
-        _ => return Ok(to_sign_in(&request)),
+pub async fn require_session(State(app): State<App>, mut request: Request, next: Next) -> Reply {
+    let Some(session) = Session::find(&app, request.headers()).await? else {
+        return Ok(to_sign_in(&request));
     };
     if !request.method().is_safe() {
         request = with_token(request, &session.csrf).await.ok_or_else(forged)?;
@@ -67,9 +75,23 @@ pub async fn require_merchant(State(app): State<App>, mut request: Request, next
     Ok(next.run(request).await)
 }
 
+pub async fn require_owner(Extension(session): Extension<Session>, request: Request, next: Next) -> Reply {
+    if !session.account.is_owner() {
+        let detail = "Your account has the inbox and the conversations. Ask an owner for anything else.";
+        return Err(Problem::new(StatusCode::FORBIDDEN, "Only for owners", detail));
+    }
+    Ok(next.run(request).await)
+}
+
+/// Signing in leads back to the page that was asked for, or to the one whose form was sent.
 fn to_sign_in(request: &Request) -> Response {
-    let asked = request.uri().path_and_query().map_or("", |asked| asked.as_str());
-    let come_back = if request.method() == Method::GET && asked != "/admin" { asked } else { "" };
+    let page = if request.method().is_safe() {
+        Some(request.uri().clone())
+    } else {
+        request.headers().get(header::REFERER).and_then(|page| Uri::try_from(page.as_bytes()).ok())
+    };
+    let come_back = page.as_ref().and_then(Uri::path_and_query).map_or("", |page| page.as_str());
+    let come_back = if come_back == "/admin" { "" } else { come_back };
     Redirect::to(&with_query("/admin/sign-in", &[("next", come_back)])).into_response()
 }
 

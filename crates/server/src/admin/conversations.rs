@@ -75,11 +75,12 @@ pub async fn show(page: SitePage, Path((_, id)): Path<(String, String)>) -> Repl
     let filter =
         Filter { site_id, kind: Kind::Any, tool, error_code, order_id, conversation_id, since, before };
     let calls = call_log::find(db, &filter, CALLS_SHOWN).await?;
+    let is_owner = page.account().is_owner();
     let tool_calls = html! {
         @for call in &calls {
             div.row { div { code { (call.tool) } p.hint { (time(call.at)) } } (outcome_badge(call.outcome)) }
         }
-        a href=(with_query(&page.url("/calls"), &[("conversation", &id)])) { "Open in the call log" }
+        @if is_owner { a href=(with_query(&page.url("/calls"), &[("conversation", &id)])) { "Open in the call log" } }
     };
     let deletion = html! {
         form method="post" action={ (page.url("/conversations/")) (id) "/delete" }
@@ -90,15 +91,17 @@ pub async fn show(page: SitePage, Path((_, id)): Path<(String, String)>) -> Repl
     };
     let body = html! {
         div.split {
-            section.panel aria-label="Transcript" { (transcript(site, &entries)) }
+            section.panel aria-label="Transcript" { (transcript(site, conversation.channel, &entries)) }
             div.stack {
-                (super::inbox::thread::take_over_panel(&page, &conversation))
+                (super::inbox::take_over_panel(&page, &conversation))
                 @if !calls.is_empty() { (panel("Latest tool calls", "", tool_calls)) }
-                (panel(
-                    "Delete",
-                    "Removes all that the shopper wrote. The call log keeps each call's time, tool, outcome and order id.",
-                    deletion,
-                ))
+                @if is_owner {
+                    (panel(
+                        "Delete",
+                        "Removes all that the shopper wrote. The call log keeps each call's time, tool, outcome and order id.",
+                        deletion,
+                    ))
+                }
             }
         }
     };

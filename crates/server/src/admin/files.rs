@@ -19,10 +19,17 @@ const STYLES: &str = concat!(
     include_str!("public/inbox.css"),
 );
 
+const SCRIPT: &str = "text/javascript; charset=utf-8";
+
 const FILES: &[(&str, &str, &str)] = &[
     ("dashboard.css", "text/css; charset=utf-8", STYLES),
-    ("dashboard.js", "text/javascript; charset=utf-8", include_str!("public/dashboard.js")),
-    ("preview.js", "text/javascript; charset=utf-8", include_str!("public/preview.js")),
+    ("dashboard.js", SCRIPT, include_str!("public/dashboard.js")),
+    ("drafts.js", SCRIPT, include_str!("public/drafts.js")),
+    ("live.js", SCRIPT, include_str!("public/live.js")),
+    ("reply.js", SCRIPT, include_str!("public/reply.js")),
+    ("sending.js", SCRIPT, include_str!("public/sending.js")),
+    ("status.js", SCRIPT, include_str!("public/status.js")),
+    ("preview.js", SCRIPT, include_str!("public/preview.js")),
     ("icon.svg", "image/svg+xml", include_str!("public/icon.svg")),
 ];
 

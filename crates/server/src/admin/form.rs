@@ -106,6 +106,10 @@ impl<'a> Input<'a> {
         Self { value: "", autocomplete, ..self.kind("password") }
     }
 
+    pub fn autocomplete(self, autocomplete: &'a str) -> Self {
+        Self { autocomplete, ..self }
+    }
+
     pub fn rows(self, rows: u8) -> Self {
         Self { control: Control::Rows(rows), ..self }
     }

@@ -24,6 +24,11 @@ const NAVIGATION: &[(&str, &str, &str)] = &[
     ("Install", "/install", "m8 7-5 5 5 5M16 7l5 5-5 5M13.5 5l-3 14"),
 ];
 
+/// Those of the pages above that staff may open.
+const FOR_STAFF: [&str; 2] = ["/inbox", "/conversations"];
+const SITES_ICON: &str = "M4 10v10h16V10M3 10l2-6h14l2 6zM10 20v-5h4v5";
+const STAFF_ICON: &str = "M9 11a3.5 3.5 0 1 0 0-7 3.5 3.5 0 0 0 0 7zM3 20c0-3.5 2.5-6 6-6s6 2.5 6 6M16 4.5a3.5 3.5 0 0 1 0 6M18 14.5c2 1 3 3 3 5.5";
+
 pub fn icon(outline: &str) -> Markup {
     html! { svg.icon viewBox="0 0 24 24" aria-hidden="true" { path d=(outline) {} } }
 }
@@ -56,6 +61,11 @@ pub fn alone(title: &str, body: Markup) -> Markup {
 }
 
 pub fn framed(page: &Page, site: Option<&Site>, title: &str, main: Markup) -> Markup {
+    let is_owner = page.account().is_owner();
+    let link = |url: &str, outline, label: Markup| {
+        html! { a href=(url) aria-current=[page.path.starts_with(url).then_some("page")] { (icon(outline)) (label) } }
+    };
+    let staff_link = html! { @if is_owner { (link("/admin/staff", STAFF_ICON, html! { "Staff" })) } };
     let body = html! {
         div.frame {
             header.side {
@@ -68,23 +78,26 @@ pub fn framed(page: &Page, site: Option<&Site>, title: &str, main: Markup) -> Ma
                     nav aria-label="Site" {
                         @for (label, path, outline) in NAVIGATION {
                             @let url = site_url(site, path);
-                            a href=(url) aria-current=[page.path.starts_with(&url).then_some("page")] {
-                                (icon(outline)) (label)
-                                @if *path == "/inbox" { (super::inbox::unread_count(page, &url)) }
+                            @if is_owner || FOR_STAFF.contains(path) {
+                                (link(&url, outline, html! {
+                                    (label) @if *path == "/inbox" { (super::inbox::unread_count(page, &url)) }
+                                }))
                             }
                         }
+                        (staff_link)
                     }
                 } @else {
-                    nav aria-label="Server" {
-                        a href="/admin/sites" aria-current="page" { (icon("M4 10v10h16V10M3 10l2-6h14l2 6zM10 20v-5h4v5")) "Sites" }
-                    }
+                    nav aria-label="Server" { (link("/admin/sites", SITES_ICON, html! { "Sites" })) (staff_link) }
                 }
                 form.sign-out method="post" action="/admin/sign-out" {
                     (page.csrf())
+                    @if !page.account().name.is_empty() { span.hint { "Signed in as " bdi { (page.account().name) } } }
                     button.quiet { (icon("M10 4H5v16h5M15 8l4 4-4 4M19 12H9")) span { "Sign out" } }
                 }
             }
             main #main { (main) }
+            div #status.status aria-live="polite" {}
+            p #announcement.unseen aria-live="polite" {}
         }
     };
     document(&site.map_or(title.to_owned(), |site| format!("{title} · {}", site.name())), body)

@@ -1,9 +1,10 @@
 //! The merchant's dashboard at `/admin`, rendered on the server.
 //!
 //! A page is a line in [`pages`], a handler that takes a [`page::SitePage`], and a line in
-//! `layout::NAVIGATION`. Being in the table is what puts it behind sign-in and the CSRF check.
+//! `layout::NAVIGATION`. Being in the table is what puts it behind an owner's sign-in and the CSRF check.
 
 mod access;
+mod accounts;
 mod actions;
 mod agents;
 mod appearance;
@@ -25,6 +26,7 @@ mod overview;
 mod page;
 mod paging;
 mod parts;
+mod passwords;
 mod privacy;
 mod problem;
 mod sign_in;
@@ -41,19 +43,30 @@ use crate::app::App;
 
 type Routes = Vec<(&'static str, MethodRouter<App>)>;
 
-/// Only for a merchant who is signed in. A GET must change nothing.
-fn pages() -> Routes {
+/// For everyone who is signed in. Staff get only their own sites.
+fn staff_pages() -> Routes {
     vec![
         ("/admin", get(sites::home)),
         ("/admin/sign-out", post(sign_in::sign_out)),
-        ("/admin/sites", get(sites::list).post(sites::add)),
+        ("/admin/token", get(sign_in::token)),
+        ("/admin/sites", get(sites::list)),
         ("/admin/sites/{site}/inbox", get(inbox::list::show)),
         ("/admin/sites/{site}/inbox/list", get(inbox::list::live)),
         ("/admin/sites/{site}/inbox/unread", get(inbox::live_unread)),
-        ("/admin/sites/{site}/inbox/settings", get(inbox::settings::show).post(inbox::settings::save)),
         ("/admin/sites/{site}/inbox/{id}", get(inbox::thread::show).post(inbox::thread::act)),
-        ("/admin/sites/{site}/inbox/{id}/controls", get(inbox::thread::live_controls)),
-        ("/admin/sites/{site}/inbox/{id}/transcript", get(inbox::thread::live_transcript)),
+        ("/admin/sites/{site}/inbox/{id}/live", get(inbox::thread::live)),
+        ("/admin/sites/{site}/conversations", get(conversations::list)),
+        ("/admin/sites/{site}/conversations/{id}", get(conversations::show)),
+    ]
+}
+
+/// Only for owners. A GET must change nothing.
+fn pages() -> Routes {
+    vec![
+        ("/admin/staff", get(accounts::list).post(accounts::invite)),
+        ("/admin/staff/{id}", get(accounts::show).post(accounts::act)),
+        ("/admin/sites", post(sites::add)),
+        ("/admin/sites/{site}/inbox/settings", get(inbox::settings::show).post(inbox::settings::save)),
         ("/admin/sites/{site}/help", get(help_pages::show).post(help_pages::upload)),
         ("/admin/sites/{site}/help/progress", get(help_pages::progress)),
         ("/admin/sites/{site}/help/address", post(help_pages::add_address)),
@@ -66,8 +79,6 @@ fn pages() -> Routes {
         ),
         ("/admin/sites/{site}/help/delete", post(help_editor::delete)),
         ("/admin/sites/{site}/overview", get(overview::show)),
-        ("/admin/sites/{site}/conversations", get(conversations::list)),
-        ("/admin/sites/{site}/conversations/{id}", get(conversations::show)),
         ("/admin/sites/{site}/conversations/{id}/delete", post(conversations::delete)),
         ("/admin/sites/{site}/calls", get(calls::list)),
         ("/admin/sites/{site}/calls.csv", get(calls::export)),
@@ -102,7 +113,7 @@ fn entrance() -> Routes {
 
 /// The path of every route that needs sign-in.
 pub fn guarded_paths() -> Vec<&'static str> {
-    pages().into_iter().map(|(path, _)| path).collect()
+    staff_pages().into_iter().chain(pages()).map(|(path, _)| path).collect()
 }
 
 pub(crate) fn routes(app: &App) -> Router<App> {
@@ -110,8 +121,10 @@ pub(crate) fn routes(app: &App) -> Router<App> {
         routes.into_iter().fold(Router::new(), |router, (path, handlers)| router.route(path, handlers))
     };
     router(pages())
+        .route_layer(middleware::from_fn(access::require_owner))
+        .merge(router(staff_pages()))
         .route("/admin/{*unknown}", get(async || problem::Problem::not_found("page")))
-        .route_layer(middleware::from_fn_with_state(app.clone(), access::require_merchant))
+        .route_layer(middleware::from_fn_with_state(app.clone(), access::require_session))
         .merge(router(entrance()))
         .route_layer(middleware::from_fn(access::protect))
 }

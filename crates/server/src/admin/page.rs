@@ -17,11 +17,12 @@ use crate::app::App;
 use crate::inbox::threads;
 use crate::shop::Shop;
 use crate::site::Site;
+use crate::staff::Account;
 
 /// A cookie holds 4 KB.
 const MAX_FLASH_CHARS: usize = 450;
 
-/// A request from the signed-in merchant.
+/// A request from someone who is signed in.
 pub struct Page {
     pub app: App,
     pub session: Session,
@@ -70,6 +71,9 @@ impl FromRequestParts<App> for SitePage {
         let path =
             RawPathParams::from_request_parts(parts, app).await.map_err(|_| Problem::not_found("page"))?;
         let (_, id) = path.iter().find(|(name, _)| *name == "site").context("this route names no site")?;
+        if !page.account().may_open(id) {
+            return Err(Problem::not_found("site"));
+        }
         let site = app.sites.get(id).await?.ok_or(Problem::not_found("site"))?;
         Ok(Self {
             page: Page { unread: threads::count_unread(&app.db, id).await?, ..page },
@@ -88,6 +92,10 @@ impl std::ops::Deref for SitePage {
 }
 
 impl Page {
+    pub fn account(&self) -> &Account {
+        &self.session.account
+    }
+
     /// The hidden input that must come first in every form that posts.
     pub fn csrf(&self) -> Markup {
         html! { input type="hidden" name="csrf" value=(self.session.csrf); }

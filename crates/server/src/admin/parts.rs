@@ -28,7 +28,7 @@ pub fn snippet(what: &str, code: &str) -> Markup {
 /// In UTC, until the script puts it in the browser's zone.
 pub fn time(at: Millis) -> Markup {
     let at = jiff::Timestamp::from_millisecond(at).unwrap_or_default();
-    html! { time datetime=(at) { (at.strftime("%b %-d, %H:%M:%S UTC")) } }
+    html! { time datetime=(at) { (at.strftime("%b %-d, %Y, %H:%M:%S UTC")) } }
 }
 
 /// `path` with those of the fields that have a value.

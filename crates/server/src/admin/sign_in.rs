@@ -1,38 +1,30 @@
-//! Choosing the password, signing in and signing out.
+//! Choosing a password, signing in and signing out.
 
-use anyhow::{Result, anyhow};
-use argon2::Argon2;
-use argon2::password_hash::phc::PasswordHash;
-use argon2::password_hash::{PasswordHasher, PasswordVerifier};
+use anyhow::Result;
 use axum::extract::{Path, State};
 use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
 use http::{HeaderMap, StatusCode};
 use maud::{Markup, html};
-use tokio::sync::Semaphore;
-use unicode_normalization::UnicodeNormalization;
 
 use super::access::Session;
 use super::form::FormValues;
 use super::page::Page;
 use super::problem::{Problem, Reply};
-use super::{cookies, layout};
+use super::{cookies, layout, passwords};
 use crate::app::App;
-use crate::base::clock::{self, DAY, MINUTE, Millis};
-use crate::base::{ClientAddress, random_bytes, random_id};
-use crate::staff;
+use crate::base::clock::{self, MINUTE, Millis};
+use crate::base::{ClientAddress, random_id};
+use crate::site::contact;
+use crate::staff::{Account, accounts, attempts, passes};
 
-const PASSWORD_CHARS: std::ops::RangeInclusive<usize> = 10..=1000;
 const ATTEMPT_WINDOW: Millis = 5 * MINUTE;
 const ATTEMPTS_PER_SOURCE: i64 = 5;
 const ATTEMPTS_FOR_ALL_STRANGERS: i64 = 30;
 
-/// A hash takes 19 MB and a core, which shoppers need more.
-static HASHING: Semaphore = Semaphore::const_new(1);
-
-/// A link that lets whoever opens it within a day choose the password, once.
-pub async fn password_link(app: &App) -> Result<String> {
+/// A link that lets whoever opens it choose the account's password, once.
+pub async fn password_link(app: &App, account: &Account, lifetime: Millis) -> Result<String> {
     let secret = random_id();
-    staff::add_password_link(&app.db, &link_id(app, &secret), clock::now() + DAY).await?;
+    passes::add_link(&app.db, &link_id(app, &secret), account, lifetime).await?;
     Ok(format!("{}/admin/set-up/{secret}", app.config.public_url()))
 }
 
@@ -41,8 +33,7 @@ fn link_id(app: &App, secret: &str) -> String {
 }
 
 pub async fn show_set_up(State(app): State<App>, Path(link): Path<String>) -> Reply {
-    check_link(&app, &link).await?;
-    Ok(set_up_page(StatusCode::OK, None))
+    Ok(set_up_page(&link_holder(&app, &link).await?, StatusCode::OK, None))
 }
 
 pub async fn set_up(
@@ -51,43 +42,39 @@ pub async fn set_up(
     headers: HeaderMap,
     typed: FormValues,
 ) -> Reply {
-    check_link(&app, &link).await?;
-    let password = password(&typed);
-    if !PASSWORD_CHARS.contains(&password.chars().count()) {
-        let cause =
-            format!("The password needs {} to {} characters.", PASSWORD_CHARS.start(), PASSWORD_CHARS.end());
-        return Ok(set_up_page(StatusCode::UNPROCESSABLE_ENTITY, Some(&cause)));
+    let (mut account, password) = (link_holder(&app, &link).await?, passwords::typed(&typed));
+    if !passwords::CHARS.contains(&password.chars().count()) {
+        let (least, most) = passwords::CHARS.into_inner();
+        let cause = format!("The password needs {least} to {most} characters.");
+        return Ok(set_up_page(&account, StatusCode::UNPROCESSABLE_ENTITY, Some(&cause)));
     }
-    let hash =
-        with_argon2(move |argon2| argon2.hash_password_with_salt(password.as_bytes(), &random_bytes::<16>()));
-    let hash = hash.await?.map_err(|error| anyhow!("cannot hash the password: {error}"))?.to_string();
-    if !staff::set_password(&app.db, &link_id(&app, &link), &hash, clock::now()).await? {
+    account.password_hash = passwords::hash(password).await?;
+    if !passes::set_password(&app.db, &link_id(&app, &link), &account).await? {
         return Err(spent_link());
     }
-    enter(&app, &headers, &hash, "/admin").await
+    enter(&app, &headers, &account, "/admin").await
 }
 
-async fn check_link(app: &App, link: &str) -> Result<(), Problem> {
-    if staff::has_pass(&app.db, &link_id(app, link), clock::now()).await? {
-        Ok(())
-    } else {
-        Err(spent_link())
-    }
+async fn link_holder(app: &App, link: &str) -> Result<Account, Problem> {
+    accounts::holding(&app.db, &link_id(app, link)).await?.ok_or_else(spent_link)
 }
 
 fn spent_link() -> Problem {
-    let detail =
-        "A link works once, within a day. For a new one, run “webnav admin reset-password” on the server.";
+    let detail = "It has been used, or it is too old. Ask an owner for a new one, or run \
+                  “webnav admin reset-password” on the server.";
     Problem::new(StatusCode::GONE, "This link no longer works", detail)
 }
 
-fn set_up_page(status: StatusCode, refusal: Option<&str>) -> Response {
-    let hint = format!("At least {} characters.", PASSWORD_CHARS.start());
+fn set_up_page(account: &Account, status: StatusCode, refusal: Option<&str>) -> Response {
+    let hint = format!("At least {} characters.", passwords::CHARS.start());
     let body = html! {
-        p.muted { "It opens the dashboard of every site here." }
+        p.muted {
+            @if account.email.is_empty() { "It opens the dashboard of every site here." }
+            @else { "You will sign in with it and " strong { (account.email) } "." }
+        }
         @if let Some(refusal) = refusal { p.notice.bad role="alert" { (refusal) } }
         form method="post" {
-            (account())
+            (hidden_user_name(&account.email))
             (FormValues::default().input("password", "Password").password("new-password").hint(&hint).required())
             button.primary { "Save and continue" }
         }
@@ -96,8 +83,7 @@ fn set_up_page(status: StatusCode, refusal: Option<&str>) -> Response {
 }
 
 pub async fn show(State(app): State<App>, typed: FormValues) -> Reply {
-    stored_hash(&app).await?;
-    Ok(sign_in_page(&typed, StatusCode::OK, None))
+    Ok(sign_in_page(&usable_accounts(&app).await?, &typed, StatusCode::OK, None))
 }
 
 pub async fn sign_in(
@@ -106,36 +92,56 @@ pub async fn sign_in(
     headers: HeaderMap,
     typed: FormValues,
 ) -> Reply {
-    let hash = stored_hash(&app).await?;
-    let limits = attempt_limits(&app, &hash, address, &headers);
-    if !staff::admit_sign_in(&app.db, &limits, clock::now(), ATTEMPT_WINDOW).await? {
+    let usable = usable_accounts(&app).await?;
+    let refuse = |status, cause: &str| Ok(sign_in_page(&usable, &typed, status, Some(cause)));
+    // A password manager may fill in a name that is no address. That stands for the owner without one.
+    let email = contact::email(typed.get("email")).unwrap_or_default();
+    let account = usable.iter().find(|account| account.email == email);
+    let limits = attempt_limits(&app, account, address, &headers);
+    if !attempts::admit(&app.db, &limits, clock::now(), ATTEMPT_WINDOW).await? {
         let cause = format!("Too many wrong passwords. Try again in {} minutes.", ATTEMPT_WINDOW / MINUTE);
-        return Ok(sign_in_page(&typed, StatusCode::TOO_MANY_REQUESTS, Some(&cause)));
+        return refuse(StatusCode::TOO_MANY_REQUESTS, &cause);
     }
-    let password = password(&typed);
-    let stored =
-        PasswordHash::new(&hash).map_err(|error| anyhow!("the stored password is damaged: {error}"))?;
-    if with_argon2(move |argon2| argon2.verify_password(password.as_bytes(), &stored)).await?.is_err() {
+    let (true, Some(account)) = (passwords::opens(account, passwords::typed(&typed)).await?, account) else {
         tracing::warn!(?address, "a wrong dashboard password");
-        return Ok(sign_in_page(&typed, StatusCode::UNPROCESSABLE_ENTITY, Some("That is not the password.")));
-    }
-    staff::forgive_sign_in(&app.db, &limits).await?;
+        let cause = if asks_for_email(&usable) {
+            "That email and password do not match."
+        } else {
+            "That is not the password."
+        };
+        return refuse(StatusCode::UNPROCESSABLE_ENTITY, cause);
+    };
+    attempts::forgive(&app.db, &limits).await?;
     let next = typed.get("next");
     let is_ours = next.starts_with("/admin/") && next.bytes().all(|byte| byte.is_ascii_graphic());
-    enter(&app, &headers, &hash, if is_ours { next } else { "/admin" }).await
+    enter(&app, &headers, account, if is_ours { next } else { "/admin" }).await
 }
 
-async fn stored_hash(app: &App) -> Result<String, Problem> {
-    let detail = "Open the set-up link that the server printed when it started. For a new one, run \
-                  “webnav admin reset-password” on the server.";
-    staff::password_hash(&app.db).await?.ok_or(Problem::new(StatusCode::FORBIDDEN, "Not set up yet", detail))
+/// The accounts that have a password. There is at least one.
+async fn usable_accounts(app: &App) -> Result<Vec<Account>, Problem> {
+    let usable: Vec<_> = accounts::all(&app.db).await?.into_iter().filter(Account::has_password).collect();
+    if usable.is_empty() {
+        let detail = "Open the set-up link that the server printed when it started. For a new one, run \
+                      “webnav admin reset-password” on the server.";
+        return Err(Problem::new(StatusCode::FORBIDDEN, "Not set up yet", detail));
+    }
+    Ok(usable)
 }
 
-/// A browser that has signed in before counts alone, so no stranger's guesses can keep it out.
-fn attempt_limits(app: &App, hash: &str, address: ClientAddress, headers: &HeaderMap) -> Vec<(String, i64)> {
-    let is_ours =
-        |mark: &String| mark.split_once('.').is_some_and(|(id, _)| *mark == browser_mark(app, hash, id));
-    if let Some(mark) = cookies::BROWSER.read(headers).filter(is_ours) {
+fn asks_for_email(usable: &[Account]) -> bool {
+    usable.iter().any(|account| !account.email.is_empty())
+}
+
+/// A browser that has signed in to this account before counts alone, so no stranger's guesses can keep it out.
+fn attempt_limits(
+    app: &App,
+    account: Option<&Account>,
+    address: ClientAddress,
+    headers: &HeaderMap,
+) -> Vec<(String, i64)> {
+    if let (Some(account), Some(mark)) = (account, cookies::BROWSER.read(headers))
+        && mark.split_once('.').is_some_and(|(id, _)| mark == browser_mark(app, account, id))
+    {
         return vec![(app.keys.hash("attempts", &[&mark]), ATTEMPTS_PER_SOURCE)];
     }
     vec![
@@ -145,62 +151,56 @@ fn attempt_limits(app: &App, hash: &str, address: ClientAddress, headers: &Heade
 }
 
 /// Good until the password changes.
-fn browser_mark(app: &App, hash: &str, id: &str) -> String {
-    format!("{id}.{}", app.keys.hash("browser", &[hash, id]))
+fn browser_mark(app: &App, account: &Account, id: &str) -> String {
+    format!("{id}.{}", app.keys.hash("browser", &[&account.password_hash, id]))
 }
 
-fn sign_in_page(typed: &FormValues, status: StatusCode, refusal: Option<&str>) -> Response {
+fn sign_in_page(
+    usable: &[Account],
+    typed: &FormValues,
+    status: StatusCode,
+    refusal: Option<&str>,
+) -> Response {
+    let email = typed.input("email", "Email").autocomplete("username");
     let body = html! {
         @if let Some(refusal) = refusal { p.notice.bad role="alert" { (refusal) } }
         form method="post" action="/admin/sign-in" {
             input type="hidden" name="next" value=(typed.get("next"));
-            (account())
+            @if !asks_for_email(usable) { (hidden_user_name("")) }
+            @else if usable.iter().any(|account| account.email.is_empty()) {
+                (email.hint("If you set this server up and have given no email, leave it empty."))
+            } @else { (email.required()) }
             (typed.input("password", "Password").password("current-password").required())
             button.primary { "Sign in" }
         }
-        p.hint { "Forgotten it? Run " code { "webnav admin reset-password" } " on the server." }
+        p.hint {
+            "Forgotten it? Ask an owner for a new link, or run " code { "webnav admin reset-password" } " on the server."
+        }
     };
     (status, layout::alone("Sign in", body)).into_response()
 }
 
 /// Password managers file a password under a name.
-fn account() -> Markup {
-    html! { input hidden name="account" autocomplete="username" value="merchant"; }
+fn hidden_user_name(email: &str) -> Markup {
+    html! { input hidden name="account" autocomplete="username" value=(if email.is_empty() { "merchant" } else { email }); }
 }
 
-async fn enter(app: &App, headers: &HeaderMap, hash: &str, next: &str) -> Reply {
-    let (secret, now, secure) = (random_id(), clock::now(), cookies::is_secure(headers, &app.config));
-    if !staff::add_session(
-        &app.db,
-        &Session::new(app, &secret).id,
-        hash,
-        now,
-        now + cookies::SESSION.lifetime,
-    )
-    .await?
-    {
+async fn enter(app: &App, headers: &HeaderMap, account: &Account, next: &str) -> Reply {
+    let (secret, secure) = (random_id(), cookies::is_secure(headers, &app.config));
+    if !passes::add_session(&app.db, &Session::id(app, &secret), account, cookies::SESSION.lifetime).await? {
         return Ok(Redirect::to("/admin/sign-in").into_response());
     }
-    let mark = browser_mark(app, hash, &random_id());
+    let mark = browser_mark(app, account, &random_id());
     let cookies = [cookies::SESSION.set(&secret, secure), cookies::BROWSER.set(&mark, secure)];
     Ok((AppendHeaders(cookies), Redirect::to(next)).into_response())
 }
 
+/// The session's CSRF token. A page asks for it before it sends a form, and so learns whether it still can.
+pub async fn token(page: Page) -> String {
+    page.session.csrf
+}
+
 pub async fn sign_out(page: Page) -> Reply {
-    staff::end_session(&page.app.db, &page.session.id).await?;
+    passes::end_session(&page.app.db, &page.session.id).await?;
     Ok(([cookies::SESSION.set("", page.is_secure)], Redirect::to("/admin/sign-in")).into_response())
-}
-
-/// Keyboards spell the same characters in different ways.
-fn password(typed: &FormValues) -> String {
-    typed.get("password").chars().take(4 * PASSWORD_CHARS.end()).nfkc().collect()
-}
-
-async fn with_argon2<T: Send + 'static>(work: impl FnOnce(Argon2) -> T + Send + 'static) -> Result<T> {
-    let turn = HASHING.acquire().await?;
-    let work = move || {
-        let _turn = turn;
-        work(Argon2::default())
-    };
-    Ok(tokio::task::spawn_blocking(work).await?)
 }

@@ -1,12 +1,14 @@
 //! Adding a site, putting the widget on it, and removing it.
 
-use anyhow::anyhow;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
 use axum::response::{IntoResponse, Redirect, Response};
 use maud::html;
 
 use super::form::FormValues;
 use super::page::{Page, SitePage, site_url};
-use super::parts::{panel, snippet};
+use super::parts::{empty, panel, snippet};
 use super::problem::Reply;
 use crate::site::{Site, origin};
 
@@ -17,9 +19,18 @@ window.WebnavWidget ? identify() : addEventListener("webnav:ready", identify);
 // When the shopper signs out:
 WebnavWidget.setUserToken(null);"#;
 
+/// The sites that this account may open.
+async fn own_sites(page: &Page) -> Result<Vec<Arc<Site>>> {
+    Ok(page.app.sites.all().await?.into_iter().filter(|site| page.account().may_open(&site.id)).collect())
+}
+
+fn first_page(page: &Page, site: &Site) -> String {
+    site_url(site, if page.account().is_owner() { "/overview" } else { "/inbox" })
+}
+
 pub async fn home(page: Page) -> Reply {
-    let url = match page.app.sites.all().await?.as_slice() {
-        [only] => site_url(only, "/overview"),
+    let url = match own_sites(&page).await?.as_slice() {
+        [only] => first_page(&page, only),
         _ => "/admin/sites".to_owned(),
     };
     Ok(Redirect::to(&url).into_response())
@@ -30,7 +41,7 @@ pub async fn list(page: Page) -> Reply {
 }
 
 async fn list_page(page: Page, typed: &FormValues) -> Reply {
-    let sites = page.app.sites.all().await?;
+    let (sites, is_owner) = (own_sites(&page).await?, page.account().is_owner());
     let form = html! {
         form method="post" action="/admin/sites" {
             (page.csrf())
@@ -42,14 +53,14 @@ async fn list_page(page: Page, typed: &FormValues) -> Reply {
             div.buttons { button.primary { "Add site" } }
         }
     };
-    if sites.is_empty() {
+    if sites.is_empty() && is_owner {
         let lead = "Add your shop, paste one script tag into its pages, and the assistant is live.";
         return Ok(page.render("Welcome to Webnav", lead, panel("Add your first site", "", form)));
     }
     let body = html! {
         ul.sites {
             @for site in &sites {
-                li { a.panel href=(site_url(site, "/overview")) {
+                li { a.panel href=(first_page(&page, site)) {
                     strong { (site.name()) }
                     span.muted { (site.origins.join(", ")) }
                     @if site.settings.actions.enabled { span.badge.good { "AI Actions on" } }
@@ -57,7 +68,8 @@ async fn list_page(page: Page, typed: &FormValues) -> Reply {
                 } }
             }
         }
-        (panel("Add a site", "", form))
+        @if is_owner { (panel("Add a site", "", form)) }
+        @else if sites.is_empty() { div.panel { (empty("You have no site yet", "Ask an owner to give you one.")) } }
     };
     Ok(page.render("Sites", "Each has its own look, tools, help pages and conversations.", body))
 }

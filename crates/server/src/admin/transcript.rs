@@ -3,9 +3,10 @@
 use maud::{Markup, PreEscaped, html};
 use webnav_protocol::{Button, Card, Entry, Field, InputKind, Mark, Product, Speaker, Tag, Tone};
 
+use crate::conversation::Channel;
 use crate::site::Site;
 
-pub fn transcript(site: &Site, entries: &[Entry]) -> Markup {
+pub fn transcript(site: &Site, channel: Channel, entries: &[Entry]) -> Markup {
     let origin = Origin(&site.origins[0]);
     let mut shown: Vec<_> =
         entries.iter().filter(|entry| !entry.text.is_empty() || entry.card.is_some()).collect();
@@ -15,12 +16,14 @@ pub fn transcript(site: &Site, entries: &[Entry]) -> Markup {
             @for entry in shown {
                 @let (class, speaker) = match entry.speaker {
                     Speaker::Assistant => ("assistant", "Assistant"),
+                    Speaker::Shopper if channel == Channel::Agent => ("shopper", "Agent"),
                     Speaker::Shopper => ("shopper", "Shopper"),
-                    Speaker::Person => ("person", "You"),
+                    Speaker::Person if entry.author.is_empty() => ("person", "Owner"),
+                    Speaker::Person => ("person", entry.author.as_str()),
                     Speaker::Notice => ("remark", "Notice"),
                 };
-                li class=(class) {
-                    span.speaker { (speaker) }
+                li id={ "entry-" (entry.id) } class=(class) {
+                    bdi.speaker { (speaker) }
                     @if !entry.text.is_empty() { div.bubble dir="auto" { (origin.text(&entry.text)) } }
                     @if let Some(card) = &entry.card { (origin.card(card)) }
                 }

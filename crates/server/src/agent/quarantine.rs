@@ -7,11 +7,9 @@ use webnav_protocol::{Entry, MAX_MESSAGE_CHARS, Speaker};
 
 use super::sender::{BUSY, Sender};
 use super::{correspondents, receipts, text_reply};
-use crate::base::clock;
 use crate::conversation::{Conversations, entries, paragraph};
 use crate::db::Db;
-use crate::inbox::threads::{self, ThreadState};
-use crate::inbox::{self, requests};
+use crate::inbox::{self, messages, requests, threads};
 
 pub const MAX_STRANGERS: usize = 200;
 const MAX_MESSAGES_EACH: i64 = 5;
@@ -45,6 +43,7 @@ pub(super) async fn hold(sender: &Sender) -> Result<Answer> {
         draft.add(entry, &[Message::User(text.to_owned())]);
         inbox::file_from_agent(&mut draft, &sender.did, text, is_first).await?;
         correspondent.delivered = draft.conversation().revision;
+        draft.queue_write(threads::see(&sender.conversation_id, correspondent.delivered));
         draft.queue_write(correspondent.put(&sender.conversation_id, &site.id));
         if draft.commit().await? {
             let shop = app.shops.of(site)?;
@@ -72,7 +71,8 @@ pub async fn delete_held(db: &Db, conversations: &Conversations, site_id: &str) 
             correspondents::release(&id),
             requests::delete_after_entry(&id, last_kept),
             entries::delete_after(&id, last_kept),
-            threads::raise(&id, site_id, ThreadState::Closed, clock::now()),
+            messages::delete_all(&id),
+            threads::close_without_preview(&id),
         ];
         db.write_durably(changes).await?;
     }

@@ -10,7 +10,7 @@ use crate::shop::confirmation::{Confirmation, LIFETIME};
 use crate::shop::{CREATE_ORDER, LIST_PRODUCTS, Shop, Tool};
 
 pub(super) const HOW_TO_CALL: &str = r#"To call a tool, send only {"tool": NAME, "arguments": {…}}."#;
-const PASSED_ON: &str = "Your message is in the inbox of the shop's staff. \
+pub(super) const PASSED_ON: &str = "Your message is in the inbox of the shop's staff. \
                          Their reply comes with the answer to your next message.";
 
 pub(super) fn wrong_length() -> String {

@@ -11,12 +11,12 @@ use super::command::{Command, new_code};
 use super::correspondents::Correspondent;
 use super::receipts::{self, Offer};
 use super::sender::{BUSY, Sender};
-use super::text_reply::{self, HOW_TO_CALL, Reply};
+use super::text_reply::{self, HOW_TO_CALL, PASSED_ON, Reply};
 use crate::base::clock;
 use crate::button::ButtonCommand;
-use crate::conversation::{Turn, Visit, paragraph};
+use crate::conversation::{Person, Turn, Visit, paragraph};
 use crate::dispatch::{self, Request};
-use crate::inbox;
+use crate::inbox::{self, takeover};
 use crate::shop::call_log::Asker;
 use crate::shop::confirmations::{self, Stage};
 use crate::shop::{Caller, Shop};
@@ -154,6 +154,8 @@ async fn work(
     if let Some(Request::Choice { command: ButtonCommand::Confirm(id), .. }) = &plan.request {
         turn.queue_write(receipts::accept(id, &sender.knock.message));
     }
+    let is_for_staff =
+        matches!(plan.request, Some(Request::Message(_))) && turn.memory().staff.person == Person::Joined;
     if let Some(request) = plan.request {
         dispatch::handle(&sender.app.assistant, turn, request).await?;
     }
@@ -176,8 +178,12 @@ async fn work(
             None => reply.entry(entry),
         }
     }
-    if asks_for_person || has_heard_from_person {
-        inbox::file_from_agent(turn, &sender.did, sender.text(), asks_for_person).await?;
+    if asks_for_person {
+        inbox::file_from_agent(turn, &sender.did, sender.text(), true).await?;
+        takeover::set_person(turn, Person::Reading);
+    }
+    if is_for_staff {
+        reply.say(PASSED_ON);
     }
     reply.say(&plan.remarks.text());
     if offers.is_empty() {
@@ -196,6 +202,9 @@ async fn work(
     if !line.is_closed() {
         for (confirmation_id, code) in offers {
             turn.queue_write(receipts::offer(confirmation_id, &sender.site.id, &code, &answer.message));
+        }
+        if has_heard_from_person {
+            takeover::agent_has_read(turn);
         }
         let told = Correspondent { delivered: turn.conversation().revision, ..correspondent };
         turn.queue_write(told.put(&sender.conversation_id, &sender.site.id));

@@ -25,7 +25,7 @@ const MAX_TOKEN_BYTES: usize = 8 * 1024;
 const MAX_CONTEXT_BYTES: usize = 4 * 1024;
 const MAX_PAGE_CHARS: usize = 500;
 const REQUEST_ID_BYTES: std::ops::RangeInclusive<usize> = 22..=128;
-const MAX_TURNS: i64 = 5000;
+pub(super) const MAX_TURNS: i64 = 5000;
 
 const STREAM_HEADERS: [(&str, &str); 3] = [
     ("content-type", "text/event-stream"),
@@ -168,7 +168,7 @@ pub fn conversation_id(app: &App, secret: &str) -> String {
     app.keys.hash("conversation", &[secret])
 }
 
-async fn find_conversation(
+pub(super) async fn find_conversation(
     app: &App,
     headers: &HeaderMap,
     body: &ChatRequest,

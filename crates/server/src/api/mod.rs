@@ -7,6 +7,8 @@ mod extract;
 mod lead;
 mod profile;
 mod refusal;
+mod thread;
+mod thread_page;
 
 use axum::extract::DefaultBodyLimit;
 use axum::response::Response;
@@ -26,9 +28,11 @@ pub fn routes() -> Router<App> {
         .route("/v1/preview", post(profile::preview).options(preflight))
         .route("/v1/chat", post(chat::chat).options(preflight))
         .route("/v1/lead", post(lead::lead).options(preflight))
+        .route("/v1/thread", post(thread::status).options(preflight))
+        .route("/v1/leave", post(thread::leave).options(preflight))
         .route("/v1/stop", post(chat::stop).options(preflight))
         .route("/v1/forget", post(chat::forget).options(preflight));
-    for_any_page(routes).merge(assets::routes())
+    for_any_page(routes).merge(assets::routes()).merge(thread_page::routes())
 }
 
 /// Opens `/v1` routes to pages of any origin, and limits their bodies.

@@ -34,6 +34,10 @@ pub struct Config {
     pub encoder: Source,
     /// The `HF_*` variables; the public hub and the usual cache when unset.
     pub hub: Hub,
+    /// `WEBNAV_SMTP_URL`; no mail is sent when unset.
+    pub smtp_url: Option<SecretString>,
+    /// `WEBNAV_MAIL_FROM`: the address that mail comes from. It is set together with `smtp_url`.
+    pub mail_from: Option<String>,
     /// `WEBNAV_TRUSTED_PROXIES`; nobody's `X-Forwarded-For` is believed when unset.
     pub trusted_proxies: Vec<IpNet>,
     /// `WEBNAV_PRIVATE_ORIGINS` and `ACTIONS_ALLOW_INSECURE`; public HTTPS only when unset.
@@ -89,6 +93,8 @@ impl Config {
             },
             encoder: env.parsed("WEBNAV_ENCODER", str::parse)?.unwrap_or_default(),
             hub: Hub::new(|name| env.text(name)),
+            smtp_url: env.text("WEBNAV_SMTP_URL").map(Into::into),
+            mail_from: env.text("WEBNAV_MAIL_FROM"),
             trusted_proxies: env.list("WEBNAV_TRUSTED_PROXIES", network)?,
             guard: GuardPolicy {
                 private_origins: env

@@ -43,10 +43,24 @@ named! {
     #[derive(Default, serde::Serialize, serde::Deserialize)]
     #[serde(rename_all = "snake_case")]
     Person {
+        /// The conversation has no open thread.
         #[default]
         Away = "away",
+        /// The shopper has just asked for a person.
         Awaited = "awaited",
+        /// The staff get the shopper's messages, and the assistant answers them.
+        Reading = "reading",
+        /// The staff get the shopper's messages, and the assistant keeps quiet.
         Joined = "joined",
+        /// The shopper has started over, so no chat will show a reply.
+        Left = "left",
+    }
+}
+
+impl Person {
+    /// Whether a reply may come at any time, so that the shopper's chat should listen.
+    pub fn is_in_touch(self) -> bool {
+        matches!(self, Self::Awaited | Self::Reading | Self::Joined)
     }
 }
 
@@ -57,6 +71,8 @@ pub struct StaffContact {
     pub person: Person,
     /// The entries of the contact card and the form, until the form is sent.
     pub offered: Vec<u32>,
+    /// The revision of the staff's latest reply; zero before the first.
+    pub replied: u32,
 }
 
 /// A call that met a login card.

@@ -30,7 +30,7 @@ pub(super) fn state(shop: &Shop, lang: Lang, conversation: &Conversation) -> Sta
     State {
         busy: conversation.is_busy(),
         menu: if conversation.is_busy() { Vec::new() } else { menu(shop, memory.staff.person, strings) },
-        live: memory.staff.person != Person::Away,
+        live: memory.staff.person.is_in_touch(),
         basket: basket_button(&memory.basket, strings),
         on_token: if awaits_login { ButtonCommand::Resume.encode() } else { String::new() },
         ..State::default()
@@ -49,6 +49,6 @@ fn basket_button(basket: &[Priced], strings: Strings) -> Option<Button> {
 fn person_button(person: Person, strings: Strings) -> Button {
     match person {
         Person::Joined => ButtonCommand::LeavePerson.button(strings.get("inbox.leave")),
-        Person::Away | Person::Awaited => ButtonCommand::Person.button(strings.get("inbox.ask")),
+        _ => ButtonCommand::Person.button(strings.get("inbox.ask")),
     }
 }

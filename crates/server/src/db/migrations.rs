@@ -16,6 +16,8 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/0002_help_sources.sql"),
     include_str!("../../migrations/0003_retention_clock.sql"),
     include_str!("../../migrations/0004_quotes_and_doubts.sql"),
+    include_str!("../../migrations/0005_staff.sql"),
+    include_str!("../../migrations/0006_threads.sql"),
 ];
 
 /// One transaction that no other starting server can enter does it all, so a refusal or a failure leaves

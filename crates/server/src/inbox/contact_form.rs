@@ -69,7 +69,7 @@ pub async fn submit(turn: &mut Turn, entry: u32, values: &[Pair]) -> Result<()> 
 
 /// The shopper goes back to the assistant without waiting to be handed back.
 pub fn leave(turn: &mut Turn) -> Result<()> {
-    takeover::release(turn, "inbox.handed_back");
+    takeover::hand_back(turn);
     Ok(())
 }
 

@@ -6,12 +6,14 @@ use anyhow::{Result, ensure};
 use webnav_protocol::MAX_MESSAGE_CHARS;
 
 use super::requests::{self, Request, RequestSource};
-use super::threads::{self, ThreadState};
-use super::{Details, contact_form, deliveries};
+use super::threads;
+use super::{Details, contact_form};
 use crate::base::clock::{self, DAY};
 use crate::base::random_id;
 use crate::conversation::{Channel, Conversation, Conversations, Draft};
 use crate::db::{Db, Statement};
+use crate::outbox::Kind;
+use crate::outbox::queue::Item;
 use crate::site::Site;
 
 const MAX_IN_CONVERSATION: usize = 20;
@@ -60,10 +62,14 @@ pub(super) async fn limit_reached(db: &Db, request: &Request) -> Result<Option<S
 }
 
 pub(super) fn statements(site: &Site, request: &Request) -> Vec<Statement> {
-    let thread = threads::raise(&request.conversation_id, &site.id, ThreadState::Unread, request.at);
-    let mut statements = vec![thread, request.insert()];
+    let Request { id, conversation_id, details, .. } = request;
+    let mut statements = vec![threads::hear(conversation_id, &site.id, &details.message), request.insert()];
+    let queue = |kind| Item::new(kind, id, conversation_id).queue(&site.id, 0);
     if !site.settings.webhook_url.is_empty() {
-        statements.push(deliveries::queue(request));
+        statements.push(queue(Kind::Webhook));
+    }
+    if !site.settings.notify_emails.is_empty() {
+        statements.push(queue(Kind::Request));
     }
     statements
 }
@@ -76,12 +82,7 @@ pub async fn file_from_agent(draft: &mut Draft, did: &str, text: &str, is_new: b
     if is_new && limit_reached(draft.db(), &request).await?.is_none() {
         statements(&draft.site, &request).into_iter().for_each(|statement| draft.queue_write(statement));
     } else {
-        draft.queue_write(threads::raise(
-            &request.conversation_id,
-            &request.site_id,
-            ThreadState::Unread,
-            request.at,
-        ));
+        draft.queue_write(threads::hear(&request.conversation_id, &request.site_id, text));
     }
     Ok(())
 }

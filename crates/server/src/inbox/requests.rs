@@ -100,3 +100,12 @@ pub async fn count(db: &Db, site_id: &str, source: RequestSource, since: Millis)
     ));
     Ok(count.await?.map_or(0, |(count,)| count))
 }
+
+/// The address that the shopper gave last; empty for none.
+pub async fn latest_email(db: &Db, conversation_id: &str) -> Result<String> {
+    let email = db.row(sql!(
+        "SELECT email FROM requests WHERE conversation_id = $1 AND email <> '' ORDER BY at DESC, id LIMIT 1",
+        conversation_id
+    ));
+    Ok(email.await?.map(|(email,)| email).unwrap_or_default())
+}

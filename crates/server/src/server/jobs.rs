@@ -28,8 +28,9 @@ pub(super) async fn run(app: &App) {
             conversations
         )
         .await),
-        app.webhooks.keep_delivering(),
         app.assistant.understander.encoder.fetch(&app.config.hub, webnav_outbound::machine_tls),
+        app.notifier.keep_delivering(),
+        every(2 * SECOND, "look for unknown outcomes", async || app.notifier.queue_unknown_writes().await),
         every(30 * SECOND, "add up the overview's counts", async || {
             activity::count_settled(db, sites, app.config.shop_timeouts.write()).await
         }),

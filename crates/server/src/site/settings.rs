@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use webnav_cards::strings::Replacements;
 
@@ -12,6 +12,7 @@ use super::{contact, origin};
 pub const DEFAULT_LOGIN_URL: &str = "/login";
 pub const DEFAULT_TOKEN_HEADER: &str = "X-Webnav-User-Token";
 const MAX_HOURS_CHARS: usize = 300;
+const MAX_NOTIFY_EMAILS: usize = 20;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -36,6 +37,8 @@ pub struct Settings {
     pub contact_hours: String,
     /// Where new requests for a person are announced; nowhere when empty.
     pub webhook_url: String,
+    /// Who is mailed when something needs a person.
+    pub notify_emails: Vec<String>,
     /// For prices that name no currency; they show as bare numbers when this is empty too.
     pub currency: String,
     pub strings: Replacements,
@@ -64,6 +67,7 @@ impl Default for Settings {
             contact_phone: String::new(),
             contact_hours: String::new(),
             webhook_url: String::new(),
+            notify_emails: Vec::new(),
             currency: String::new(),
             strings: Replacements::new(),
             instructions: String::new(),
@@ -80,6 +84,17 @@ impl Settings {
     pub(super) fn validate_contact(&mut self) -> Result<()> {
         self.contact_email = contact::email(&self.contact_email)
             .context("the contact email must be an address such as help@shop.example")?;
+        for typed in std::mem::take(&mut self.notify_emails) {
+            let email =
+                contact::email(&typed).with_context(|| format!("{typed:?} is not an email address"))?;
+            if !email.is_empty() && !self.notify_emails.contains(&email) {
+                self.notify_emails.push(email);
+            }
+            ensure!(
+                self.notify_emails.len() <= MAX_NOTIFY_EMAILS,
+                "at most {MAX_NOTIFY_EMAILS} addresses can be mailed"
+            );
+        }
         self.contact_phone = contact::phone(&self.contact_phone)
             .context("the contact phone must be a number such as +1 555 010 0123")?;
         self.contact_hours = contact::line(&self.contact_hours, MAX_HOURS_CHARS)

@@ -74,7 +74,7 @@ async fn the_printed_link_sets_the_password_once() {
     browser.post(link, &[("password", PASSWORD)]).await;
     assert!(is_signed_in(&mut browser).await);
     assert_eq!(browser.post(link, &[("password", "someone else's choice")]).await.status, 410);
-    assert!(app.sql("SELECT password_hash FROM merchant").await[0].starts_with("$argon2id$"));
+    assert!(app.sql("SELECT password_hash FROM accounts").await[0].starts_with("$argon2id$"));
 
     app.kill().await;
     app.start().await;

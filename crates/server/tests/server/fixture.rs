@@ -3,15 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use axum::response::Html;
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use hmac::{Hmac, KeyInit, Mac};
 use serde_json::json;
+use sha2::Sha256;
 
-use crate::support::{Merchant, PASSWORD, SITE, Says, TestApp, serve, writes};
+use crate::support::{Merchant, PASSWORD, SITE, Says, TestApp, eventually, serve, writes};
 
 const KEY: &str = "the fixture's master key, which protects nothing";
 /// Stands for the test's own servers, whose ports differ from run to run.
 const LOOPBACK: &str = "http://loopback.invalid";
 const SECRET_LINE: &str = "-- The shopper's conversation: ";
 const WORDS: &str = "Wren's 雲";
+/// Tables whose rows a migration has moved to another.
+const MOVED: [(&str, &str); 2] = [("merchant", "accounts"), ("deliveries", "outbox")];
 
 fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/server/fixtures")
@@ -39,8 +45,13 @@ async fn fill_and_dump() -> (String, Vec<String>) {
     let (mut in_doubt, confirm) = writes::refund_card(&app).await;
     in_doubt.send(confirm).await.unwrap();
     let mut merchant = app.merchant().await;
-    Merchant::stranger(&app.url).post("/admin/sign-in", &[("password", "not the password")]).await;
     crate::agents::talkative_agents(&app, &mut merchant, WORDS).await;
+    let thread =
+        format!("/inbox/{}", app.sql("SELECT conversation_id FROM requests WHERE source = 'lead'").await[0]);
+    let mut staff = merchant.invite("Robin", "staff", &merchant.site.clone()).await;
+    staff.post(&thread, &[("step", "reply"), ("text", WORDS)]).await;
+    staff.post(&thread, &[("step", "hand_back")]).await;
+    Merchant::stranger(&app.url).post("/admin/sign-in", &[("password", "not the password")]).await;
 
     // What visits a shop's own pages needs a site that is really there.
     let added = merchant.post("/admin/sites", &[("address", &front)]).await;
@@ -89,7 +100,8 @@ async fn assert_opens_whole(dump: &str) {
     assert!(opened.status.success(), "{}{advice}", String::from_utf8_lossy(&opened.stderr));
     assert!(String::from_utf8(opened.stdout).unwrap().contains(r#""name": "Fern & Co""#));
     for (count, table) in counts {
-        assert!(app.rows(&table).await.len() >= count, "{table} has lost rows");
+        let table = MOVED.iter().find(|(old, _)| *old == table).map_or(&*table, |(_, new)| new);
+        assert!(app.rows(table).await.len() >= count, "{table} has lost rows");
     }
     assert!(app.run(&["pages", "show", &app.shop.origin]).await.contains("Parcels take two days."));
     app.start().await;
@@ -155,4 +167,35 @@ async fn every_stored_database_opens_whole() {
     for file in files {
         assert_opens_whole(&std::fs::read_to_string(file).unwrap()).await;
     }
+}
+
+#[tokio::test]
+async fn a_session_and_a_pending_webhook_of_the_first_release_go_on() {
+    let mut app = TestApp::blank().await;
+    app.set("WEBNAV_MASTER_KEY", KEY);
+    let dump = std::fs::read_to_string(folder().join("0.1.0.sql")).unwrap();
+    app.load(&dump.replace(LOOPBACK, &app.shop.origin)).await;
+    let now = jiff::Timestamp::now().as_millisecond();
+    app.sql(&format!("UPDATE conversations SET updated_at = {now}")).await;
+    app.sql("UPDATE deliveries SET due_at = 1").await;
+    app.sql(&format!("INSERT INTO passes VALUES ('{}', 'session', {now} + 600000)", session_id("a secret")))
+        .await;
+    app.start().await;
+
+    let mut merchant = Merchant::stranger(&app.url);
+    merchant.cookies.insert("webnav_session".into(), "a secret".into());
+    merchant.get("/admin/staff").await.says(">Owner<").says(">You<");
+    let tried_again =
+        "SELECT subject FROM outbox JOIN requests ON id = subject WHERE attempts > 1 AND cause LIKE '%404%'";
+    eventually("both webhooks are tried again", async || app.sql(tried_again).await.len() == 2).await;
+}
+
+/// The keyed hash that release 0.1.0 stored for a session's cookie.
+fn session_id(secret: &str) -> String {
+    let mut mac = Hmac::<Sha256>::new_from_slice(KEY.as_bytes()).unwrap();
+    for part in ["session", secret] {
+        mac.update(&(part.len() as u64).to_be_bytes());
+        mac.update(part.as_bytes());
+    }
+    URL_SAFE_NO_PAD.encode(&mac.finalize().into_bytes()[..18])
 }

@@ -104,13 +104,16 @@ async fn a_mistake_is_shown_on_its_input_and_the_mended_form_is_filed_once() {
 }
 
 #[tokio::test]
-async fn waiting_lapses_and_ends_the_stream_but_the_request_stays() {
+async fn a_shopper_who_is_kept_waiting_is_told_and_the_thread_stays_open() {
     let app = TestApp::new().await;
     let mut shopper = waiting_shopper(&app).await;
     let mut events = shopper.post("/v1/chat", &shopper.request).await.unwrap();
     app.sql("UPDATE threads SET lapses_at = lapses_at - 15 * 60000").await;
-    while shopper.read(&mut events).await.is_some() {}
-    assert!(!shopper.state.live && shopper.transcript().contains("Nobody could join"));
+    while !shopper.transcript().contains("Nobody could join") {
+        shopper.read(&mut events).await.unwrap();
+    }
+    shopper.resume().await;
+    assert!(shopper.state.live && shopper.transcript().contains("reply will appear here"));
     assert_eq!(shopper.entries.values().last().unwrap().speaker, Speaker::Notice);
-    assert_eq!(app.sql("SELECT state || ' ' || person FROM threads").await, ["unread away"]);
+    assert_eq!(app.sql("SELECT state || ' ' || person FROM threads").await, ["unread reading"]);
 }

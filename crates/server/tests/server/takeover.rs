@@ -7,13 +7,14 @@ use webnav_protocol::{Event, Speaker};
 use crate::leads::send_lead;
 use crate::person::waiting_shopper;
 use crate::support::{Merchant, Says, ShopReply, TestApp, eventually};
+use crate::threads::see;
 
 /// The inbox's page for the only conversation.
-async fn thread(app: &TestApp) -> String {
+pub async fn thread(app: &TestApp) -> String {
     format!("/inbox/{}", app.sql("SELECT id FROM conversations").await[0])
 }
 
-async fn reply(merchant: &mut Merchant, thread: &str, text: &str) {
+pub async fn reply(merchant: &mut Merchant, thread: &str, text: &str) {
     merchant.post(thread, &[("step", "reply"), ("id", text), ("text", text)]).await.says("Hand back");
 }
 
@@ -25,12 +26,12 @@ async fn a_request_is_listed_unread_with_its_transcript_until_it_is_read_closed_
     waiting_shopper(&app).await.say("enamel mug").await;
     let thread = thread(&app).await;
     merchant.get("/install").await.says(r#"1<span class="unseen"> unread"#);
-    merchant.get("/inbox").await.says("Ada &lt;b&gt;").says("My kettle leaks").says("Waiting").says(&thread);
+    merchant.get("/inbox").await.says("Ada &lt;b&gt;").says("enamel mug").says("Waiting").says(&thread);
     merchant.get(&thread).await.says("mailto:ada@mail.example").says("Enamel mug").lacks("<b>");
 
     merchant.post(&thread, &[("step", "read")]).await.lacks(" unread<");
     merchant.post(&thread, &[("step", "close")]).await.says("Nobody is waiting");
-    merchant.get("/inbox?closed=1").await.says("My kettle leaks").lacks("Waiting");
+    merchant.get("/inbox?closed=1").await.says("enamel mug").lacks("Waiting");
     let transcript = thread.replace("/inbox", "/conversations");
     merchant.get(&thread).await.says(&transcript);
     merchant.post(&format!("{transcript}/delete"), &[]).await.says("deleted");
@@ -39,7 +40,7 @@ async fn a_request_is_listed_unread_with_its_transcript_until_it_is_read_closed_
 }
 
 #[tokio::test]
-async fn the_list_is_paged_without_gaps_and_a_lead_has_no_reply_box() {
+async fn the_list_is_paged_without_gaps_and_a_lead_without_an_address_takes_no_reply() {
     let app = TestApp::new().await;
     for number in 0..55 {
         send_lead(&app, json!({ "message": format!("Lead {number}.") })).await;
@@ -53,7 +54,7 @@ async fn the_list_is_paged_without_gaps_and_a_lead_has_no_reply_box() {
     assert!((0..55).all(|number| both.matches(&format!("Lead {number}.")).count() == 1));
 
     let thread = thread(&app).await;
-    merchant.get(&thread).await.says("Lead from your page").lacks("<textarea");
+    merchant.get(&thread).await.says("Lead from your page").says("dead-end").says("has left no address");
     assert_eq!(merchant.post(&thread, &[("step", "take_over")]).await.status, 422);
 }
 
@@ -70,8 +71,7 @@ async fn while_a_person_has_it_only_buttons_answer_and_afterwards_the_model_know
     assert_eq!(from_person.count(), 1);
     assert!(shopper.transcript().contains("Use code *KETTLE* <i>"));
     assert_eq!(shopper.entries.values().last().unwrap().speaker, Speaker::Shopper);
-    merchant.get(&format!("{thread}/transcript")).await.says("enamel mug");
-    merchant.get(&format!("{thread}/controls")).await.says("Unread");
+    merchant.get(&format!("{thread}/live")).await.says("enamel mug").says("Unread");
 
     shopper.call("create_refund", json!({ "order_id": "SO-1" })).await;
     shopper.press("Confirm").await;
@@ -79,7 +79,7 @@ async fn while_a_person_has_it_only_buttons_answer_and_afterwards_the_model_know
 
     merchant.post(&thread, &[("step", "hand_back")]).await.says("Take over");
     shopper.say("What was the code?").await;
-    assert!(!shopper.state.live && shopper.transcript().contains("back with the assistant"));
+    assert!(shopper.state.live && shopper.transcript().contains("back with the assistant"));
     assert!(app.model.requests()[0]["messages"].to_string().contains("Use code *KETTLE*"));
 }
 
@@ -128,6 +128,7 @@ async fn taking_over_on_another_server_stops_the_model_and_reaches_the_open_stre
         shopper.at(&server.url).say("Anyone?").await;
     }
     assert_eq!(first.model.requests().len(), 1);
+    see(&shopper).await;
     merchant.post(&thread, &[("step", "close")]).await;
     while shopper.read(&mut events).await.is_some() {}
     assert!(!shopper.state.live);
@@ -176,7 +177,7 @@ async fn a_shopper_is_never_stranded_with_a_merchant_who_has_gone() {
     reply(&mut merchant, &thread, "One moment").await;
     shopper.resume().await;
     shopper.press("Back to the assistant").await;
-    assert!(!shopper.state.live);
+    merchant.get(&thread).await.lacks("Taken over");
 
     reply(&mut merchant, &thread, "Still here").await;
     first.kill().await;
@@ -184,7 +185,9 @@ async fn a_shopper_is_never_stranded_with_a_merchant_who_has_gone() {
     assert!(shopper.state.live && shopper.last_card().products.is_empty());
     let mut events = shopper.post("/v1/chat", &shopper.request).await.unwrap();
     second.sql("UPDATE threads SET lapses_at = lapses_at - 10 * 60000").await;
-    while shopper.read(&mut events).await.is_some() {}
+    while !shopper.transcript().contains("stepped away") {
+        shopper.read(&mut events).await.unwrap();
+    }
     assert_eq!(shopper.transcript().matches("stepped away").count(), 1);
     shopper.say("enamel mug").await;
     assert_eq!(shopper.last_card().products[0].name, "Enamel mug");

@@ -55,7 +55,7 @@ impl Receiver {
 }
 
 async fn delivery_becomes(app: &TestApp, wanted: &str) {
-    let query = "SELECT DISTINCT state || ' ' || CAST(attempts AS TEXT) || ' ' || cause FROM deliveries";
+    let query = "SELECT DISTINCT state || ' ' || CAST(attempts AS TEXT) || ' ' || cause FROM outbox";
     eventually(wanted, async || matches!(&app.sql(query).await[..], [all] if all.starts_with(wanted))).await;
 }
 
@@ -78,7 +78,7 @@ async fn a_request_is_announced_with_a_signature_that_the_dashboards_secret_chec
     waiting_shopper(&app).await;
     delivery_becomes(&app, "delivered 1").await;
     let settings = merchant.get("/inbox/settings").await;
-    let secret = settings.says("Delivered").between("<code>", "<");
+    let secret = settings.says("Delivered").between("<pre><code>", "<");
     assert!(is_signed(secret, &receiver.all()[0]));
     let event: Value = serde_json::from_str(&receiver.all()[0].1).unwrap();
     let data = &event["data"];
@@ -98,7 +98,7 @@ async fn a_request_is_announced_with_a_signature_that_the_dashboards_secret_chec
         .await
         .says("test was delivered");
     let test = &receiver.all()[1];
-    assert!(test.1.contains("request.test") && is_signed(replaced.between("<code>", "<"), test));
+    assert!(test.1.contains("request.test") && is_signed(replaced.between("<pre><code>", "<"), test));
     assert!(!is_signed(secret, test));
 }
 
@@ -111,7 +111,7 @@ async fn a_delivery_outlives_a_failure_and_a_kill_in_mid_attempt() {
     app.kill().await;
     app.start().await;
     app.merchant().await.get("/inbox/settings").await.says("Retrying").says("HTTP 503");
-    app.sql("UPDATE deliveries SET due_at = due_at - 30000 WHERE due_at > 0").await;
+    app.sql("UPDATE outbox SET due_at = due_at - 30000 WHERE due_at > 0").await;
     delivery_becomes(&app, "delivered 3").await;
     let sent: Vec<_> = receiver.all().into_iter().map(|(headers, _)| headers["webhook-id"].clone()).collect();
     assert_eq!(sent, [&sent[0]; 3]);
@@ -137,7 +137,7 @@ async fn a_redirect_is_a_failure_and_the_eleventh_is_the_last() {
     let app = receiver.app().await;
     send_lead(&app, json!({ "message": "Hi" })).await;
     delivery_becomes(&app, "pending 1 The server answered HTTP 307").await;
-    app.sql("UPDATE deliveries SET attempts = 10, due_at = 1").await;
+    app.sql("UPDATE outbox SET attempts = 10, due_at = 1").await;
     delivery_becomes(&app, "failed 11 The server answered HTTP 307").await;
     app.merchant().await.get("/inbox/settings").await.says("Given up").says("Redirects are not followed");
 }
@@ -149,7 +149,7 @@ async fn a_shoppers_deletion_takes_the_undelivered_webhook_with_it() {
     let shopper = waiting_shopper(&app).await;
     delivery_becomes(&app, "pending 1 The server answered HTTP 500").await;
     shopper.post("/v1/forget", &shopper.request).await.unwrap();
-    for table in ["deliveries", "requests", "threads", "entries"] {
+    for table in ["outbox", "requests", "threads", "entries"] {
         assert!(app.sql(&format!("SELECT 'left' FROM {table}")).await.is_empty(), "{table}");
     }
     assert!(!app.log().contains("ada@") && !app.log().contains("kettle"));

@@ -132,7 +132,7 @@ fn connection(page: &SitePage, form: &ActionsForm, site: &Site) -> Markup {
             }
             div.columns {
                 (next.input("header_name", "Header name").placeholder("Authorization"))
-                (next.input("header_value", "Header value").placeholder("Bearer …"))
+                div data-never-kept { (next.input("header_value", "Header value").placeholder("Bearer …")) }
             }
         }
         div.buttons {

@@ -133,7 +133,11 @@ pub async fn decision_panel(page: &SitePage, conversation_id: &str) -> Result<Op
     Ok(Some(panel(
         title,
         lead,
-        html! { code { (agent.did) } (buttons(page, &agent.did, standing, conversation_id)) },
+        html! {
+            code { (agent.did) }
+            @if page.account().is_owner() { (buttons(page, &agent.did, standing, conversation_id)) }
+            @else { p.hint { "Only an owner can approve or block it." } }
+        },
     )))
 }
 

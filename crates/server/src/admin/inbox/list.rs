@@ -14,8 +14,6 @@ use crate::agent::correspondents;
 use crate::base::clock::Millis;
 use crate::inbox::threads::{self, ThreadState};
 
-const PREVIEW_CHARS: usize = 200;
-
 pub async fn show(page: SitePage, query: FormValues) -> Reply {
     let fields = ["closed", "before"].map(|name| (name, query.get(name)));
     let body = html! {
@@ -44,16 +42,19 @@ async fn rows(page: &SitePage, query: &FormValues) -> Result<Markup, Problem> {
                 @else { (empty("Nothing is closed", "Close a request once you have dealt with it.")) }
             }
         } @else {
-            ul.panel.threads {
+            ul #threads.panel.threads {
                 @for thread in &threads {
-                    li { a.unread[thread.state == ThreadState::Unread]
+                    li id={ "thread-" (thread.conversation_id) } { a.unread[thread.state == ThreadState::Unread]
                         href=(page.url(&format!("/inbox/{}", thread.conversation_id))) {
                         div.buttons {
-                            bdi.sender { (sender(&thread.details)) } (badges(Some(thread.state), thread.person))
+                            bdi.sender { (sender(&thread.details)) } (badges(thread))
                             @if held.contains(&thread.conversation_id) { span.badge.warning { "Held agent" } }
                         }
                         span.muted { (time(thread.updated_at)) }
-                        p.muted { bdi { (thread.details.message.chars().take(PREVIEW_CHARS).collect::<String>()) } }
+                        p.muted {
+                            @if !thread.preview_author.is_empty() { bdi { (thread.preview_author) } ": " }
+                            bdi { (thread.preview) }
+                        }
                     } }
                 }
             }

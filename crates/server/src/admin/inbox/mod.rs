@@ -3,18 +3,19 @@
 pub mod list;
 pub mod settings;
 pub mod thread;
+mod thread_view;
 
 use maud::{Markup, html};
 
+pub use self::thread_view::take_over_panel;
 use super::page::{Page, SitePage};
 use crate::conversation::Person;
 use crate::inbox::Details;
-use crate::inbox::threads::{MAX_COUNTED, ThreadState};
+use crate::inbox::threads::{MAX_COUNTED, Thread, ThreadState};
 
-/// What follows "Inbox" in the navigation. It is live on the inbox's own pages.
+/// What follows "Inbox" in the navigation. The script copies it into the tab's title.
 pub fn unread_count(page: &Page, inbox_url: &str) -> Markup {
-    let live = page.path.starts_with(inbox_url).then(|| format!("{inbox_url}/unread"));
-    html! { span.counter data-poll=[live] { (unread_badge(page.unread)) } }
+    html! { span #unread.counter data-poll={ (inbox_url) "/unread" } data-even-hidden { (unread_badge(page.unread)) } }
 }
 
 pub async fn live_unread(page: SitePage) -> Markup {
@@ -30,7 +31,9 @@ fn tabs(page: &SitePage, current: &str) -> Markup {
     html! {
         nav.segments aria-label="Inbox" {
             @for (label, path) in [("Open", "/inbox"), ("Closed", "/inbox?closed=1"), ("Settings", "/inbox/settings")] {
-                a href=(page.url(path)) aria-current=[(label == current).then_some("page")] { (label) }
+                @if label != "Settings" || page.account().is_owner() {
+                    a href=(page.url(path)) aria-current=[(label == current).then_some("page")] { (label) }
+                }
             }
         }
     }
@@ -43,17 +46,19 @@ fn sender(details: &Details) -> &str {
         .map_or("A shopper", |it| it)
 }
 
-fn badges(state: Option<ThreadState>, person: Person) -> Markup {
+fn badges(thread: &Thread) -> Markup {
     html! {
-        @match state {
-            Some(ThreadState::Unread) => span.badge.info { "Unread" },
-            Some(ThreadState::Closed) => span.badge { "Closed" },
-            Some(ThreadState::Read) | None => {}
+        @match thread.state {
+            ThreadState::Unread => span.badge.info { "Unread" },
+            ThreadState::Closed => span.badge { "Closed" },
+            ThreadState::Read => {}
         }
-        @match person {
+        @match thread.person {
             Person::Awaited => span.badge.warning { "Waiting" },
             Person::Joined => span.badge.good { "Taken over" },
-            Person::Away => {}
+            Person::Left => span.badge { "Left the chat" },
+            Person::Away | Person::Reading => {}
         }
+        @if thread.has_unseen_reply() { span.badge { "Reply not seen" } }
     }
 }

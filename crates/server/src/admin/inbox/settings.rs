@@ -1,4 +1,4 @@
-//! The contact details that shoppers see, and the webhook with its latest deliveries.
+//! The contact details that shoppers see, who is mailed, the webhook, and the latest deliveries.
 
 use anyhow::{Result, anyhow};
 use maud::{Markup, html};
@@ -9,8 +9,8 @@ use crate::admin::page::SitePage;
 use crate::admin::parts::{empty, panel, snippet, time};
 use crate::admin::problem::Reply;
 use crate::base::random_bytes;
-use crate::inbox::deliveries::{self, Delivery, DeliveryState};
-use crate::inbox::webhook;
+use crate::outbox::queue::{self, Delivery, DeliveryState};
+use crate::outbox::{Kind, webhook};
 use crate::site::Site;
 
 const DELIVERIES_SHOWN: i64 = 20;
@@ -27,6 +27,7 @@ async fn whole(page: &SitePage, typed: FormValues) -> Reply {
         .with("phone", &settings.contact_phone)
         .with("hours", &settings.contact_hours)
         .with("contact_url", &settings.contact_url)
+        .with("notify_emails", settings.notify_emails.join("\n"))
         .with("webhook_url", &settings.webhook_url);
     let contact = html! {
         form method="post" action=(url) {
@@ -43,6 +44,22 @@ async fn whole(page: &SitePage, typed: FormValues) -> Reply {
             div.buttons { button.primary name="step" value="contact" { "Save contact details" } }
         }
     };
+    let mail = html! {
+        form method="post" action=(url) {
+            (page.csrf())
+            @if !page.app.notifier.sends_mail() {
+                p.notice.warning {
+                    "No mail goes out, to you or to shoppers. Start the server with " code { "WEBNAV_SMTP_URL" }
+                    " and " code { "WEBNAV_MAIL_FROM" } "."
+                }
+            }
+            (typed.input("notify_emails", "Addresses to notify").rows(2).hint("One on each line."))
+            div.buttons {
+                button.primary name="step" value="mail" { "Save addresses" }
+                button name="step" value="test_mail" { "Save and send test mail" }
+            }
+        }
+    };
     let hook = html! {
         form method="post" action=(url) {
             (page.csrf())
@@ -57,15 +74,16 @@ async fn whole(page: &SitePage, typed: FormValues) -> Reply {
             summary { "Signing secret" }
             form method="post" action=(url) data-confirm="Your receiver will refuse deliveries until it has the new secret." {
                 (page.csrf())
-                (snippet("the signing secret", &webhook::secret(&page.site)))
+                (snippet("the signing secret", &webhook::secret(&page.site.secrets.webhook)))
                 div.buttons { button.danger name="step" value="new_secret" { "Replace secret" } }
             }
         }
     };
-    let deliveries = deliveries::latest(&page.app.db, &page.site.id, DELIVERIES_SHOWN).await?;
+    let deliveries = queue::latest(&page.app.db, &page.site.id, DELIVERIES_SHOWN).await?;
     let body = html! {
         (tabs(page, "Settings"))
         (panel("Contact details", "Shown to a shopper who asks for a person. Each is optional.", contact))
+        (panel("Mail", "Tells you of new requests and leads, unread answers, and writes with an unknown outcome.", mail))
         (panel("Webhook", "Tells your own system of each new request, signed by the Standard Webhooks scheme.", hook))
         @if !deliveries.is_empty() { section.panel aria-label="Latest deliveries" { (table(page, &deliveries)) } }
         @else if !settings.webhook_url.is_empty() {
@@ -78,12 +96,17 @@ async fn whole(page: &SitePage, typed: FormValues) -> Reply {
 fn table(page: &SitePage, deliveries: &[Delivery]) -> Markup {
     html! {
         table.table {
-            thead { tr { th { "Request" } th { "Delivery" } th.number { "Attempts" } th { "Last failure" } th { "Next attempt" } } }
+            thead { tr { th { "Thread" } th { "What" } th { "Delivery" } th.number { "Attempts" } th { "Last failure" } th { "Next attempt" } } }
             tbody { @for delivery in deliveries { tr {
                 td { a href=(page.url(&format!("/inbox/{}", delivery.conversation_id))) { (time(delivery.created_at)) } }
+                td { @match delivery.kind {
+                    Kind::Webhook => "Webhook",
+                    Kind::Reply => "Mail to the shopper",
+                    Kind::Request | Kind::Answer | Kind::UnknownWrite => "Mail to you",
+                } }
                 td { @match delivery.state {
                     DeliveryState::Delivered => span.badge.good { "Delivered" },
-                    DeliveryState::Pending if delivery.cause.is_empty() => span.badge { "Sending" },
+                    DeliveryState::Pending if delivery.cause.is_empty() => span.badge { "Queued" },
                     DeliveryState::Pending => span.badge.warning { "Retrying" },
                     DeliveryState::Failed => span.badge.bad { "Given up" },
                 } }
@@ -116,8 +139,12 @@ async fn take_step(page: &SitePage, typed: &FormValues) -> Result<&'static str> 
                 ] = ["email", "phone", "hours", "contact_url"].map(field);
             }
             "webhook" | "test" => {
-                app.webhooks.check_address(typed.get("webhook_url"))?;
+                app.notifier.check_webhook(typed.get("webhook_url"))?;
                 settings.webhook_url = field("webhook_url");
+            }
+            "mail" | "test_mail" => {
+                let addresses = typed.get("notify_emails").split(['\n', ',', ';', '，', '、']);
+                settings.notify_emails = addresses.map(str::to_owned).collect();
             }
             "new_secret" => record.secrets.webhook = random_bytes(),
             other => return Err(anyhow!("there is no step named {other:?}")),
@@ -125,12 +152,12 @@ async fn take_step(page: &SitePage, typed: &FormValues) -> Result<&'static str> 
         Ok(())
     };
     let site = app.sites.change(&page.site.id, change).await?;
-    match step {
-        "test" => match app.webhooks.send_test(&site).await {
-            Ok(()) => Ok("Saved, and the test was delivered."),
-            Err(cause) => Err(anyhow!("saved, but the test was not delivered. {cause}")),
-        },
-        "new_secret" => Ok("The secret has been replaced."),
-        _ => Ok("Saved."),
-    }
+    let tested = match step {
+        "test" => app.notifier.test_webhook(&site).await,
+        "test_mail" => app.notifier.test_mail(&site).await,
+        "new_secret" => return Ok("The secret has been replaced."),
+        _ => return Ok("Saved."),
+    };
+    tested.map_err(|cause| anyhow!("saved, but the test was not delivered. {cause}"))?;
+    Ok("Saved, and the test was delivered.")
 }

@@ -21,9 +21,9 @@ async fn a_stranger_is_held_and_costs_no_model_call_and_no_tool() {
     assert!(app.sql("SELECT tool FROM calls").await.is_empty());
     assert!(app.shop.calls("query_order").is_empty());
 
-    merchant.get("/inbox").await.says("Held agent").says(&agent.did()).says("&lt;b&gt;mugs");
+    merchant.get("/inbox").await.says("Held agent").says(&agent.did()).says("SO-1");
     let thread = thread(&mut merchant).await;
-    merchant.get(&thread).await.says("Held for approval").says("SO-1");
+    merchant.get(&thread).await.says("Held for approval").says("&lt;b&gt;mugs");
     agent.is("approved", &mut merchant).await;
     merchant.get("/inbox").await.lacks("Held agent");
 
@@ -48,7 +48,17 @@ async fn the_merchants_reply_comes_once_with_the_next_answer_to_that_did() {
     merchant.post(&thread, &[("step", "reply"), ("id", "2"), ("text", "Welcome.")]).await;
     agent.is("approved", &mut merchant).await;
     assert!(agent.say("Thanks").await.starts_with("The shop's staff wrote: Welcome.\n\nDone."));
-    assert!(agent.say("Bye").await.starts_with("Done."));
+    merchant.post(&thread, &[("step", "read")]).await.says(">Seen.<").says(">Agent<").lacks(">Shopper<");
+
+    assert!(agent.say("I shop for Ada.").await.starts_with("Your message is in the inbox"));
+    merchant.get("/inbox").await.says("Unread").says("I shop for Ada.");
+    merchant.post(&thread, &[("step", "hand_back")]).await;
+    assert_says(&agent.say("Bye").await, "Done.");
+    assert_eq!(app.model.requests().len(), 2);
+
+    agent.is("blocked", &mut merchant).await;
+    let refused = merchant.post(&thread, &[("step", "reply"), ("id", "3"), ("text", "Go away.")]).await;
+    assert_eq!(refused.says("blocked, so it gets no reply").status, 422);
 }
 
 #[tokio::test]

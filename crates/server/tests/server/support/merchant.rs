@@ -49,6 +49,11 @@ impl Shown {
     pub fn between(&self, start: &str, end: &str) -> &str {
         self.says(start).html.split_once(start).unwrap().1.split_once(end).unwrap().0
     }
+
+    /// The path of the one-time link on this page.
+    pub fn set_up_link(&self) -> String {
+        format!("/admin/set-up/{}", self.between("/admin/set-up/", "<"))
+    }
 }
 
 impl TestApp {
@@ -73,6 +78,17 @@ impl Merchant {
     pub fn stranger(url: &str) -> Self {
         let (cookies, headers, csrf, site) = Default::default();
         Self { url: url.to_owned(), cookies, headers, csrf, site, http: super::http() }
+    }
+
+    /// Invites NAME@shop.example to the site with this path, and returns their browser, signed in.
+    pub async fn invite(&mut self, name: &str, role: &str, site: &str) -> Self {
+        let (email, site_id) = (format!("{name}@shop.example"), site.rsplit('/').next().unwrap());
+        let form = [("name", name), ("email", &email), ("role", role), ("site", site_id)];
+        let link = self.post("/admin/staff", &form).await.set_up_link();
+        let mut invited = Self { site: self.site.clone(), ..Self::stranger(&self.url) };
+        invited.post(&link, &[("password", &format!("{name}'s password"))]).await;
+        invited.csrf = invited.get("/admin/token").await.html;
+        invited
     }
 
     pub async fn get(&mut self, path: &str) -> Shown {

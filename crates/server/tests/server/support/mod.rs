@@ -7,6 +7,7 @@ mod server;
 pub mod session_shop;
 mod shop;
 mod shopper;
+mod smtp;
 mod usage;
 pub mod writes;
 
@@ -16,6 +17,7 @@ pub use relay::Relay;
 pub use server::{SITE, TestApp, terminate};
 pub use shop::{MockShop, ShopReply};
 pub use shopper::{Events, Shopper};
+pub use smtp::{Mail, Smtp};
 
 use std::time::Duration;
 
