@@ -45,7 +45,6 @@ for (const [colorScheme, width] of [
     await page.getByRole("link", { name: "See the next step" }).click();
     await expectSound(page);
     await page.getByRole("link", { name: "Connect", exact: true }).click();
-    await page.getByRole("radio", { name: "MCP" }).check();
     await page.getByLabel("MCP endpoint").fill(`${merchant.url}/mcp`);
     await page.getByLabel("Header name").fill("Authorization");
     await page.getByLabel("Header value").fill("Bearer for-the-shop");
@@ -53,7 +52,7 @@ for (const [colorScheme, width] of [
     await expect(page.getByRole("status")).toContainText("offers 5 tools");
     await expect(page.getByLabel("Needs confirmation: create_order")).toBeChecked();
     await expect(page.getByRole("switch", { name: "my_balance" })).not.toBeChecked();
-    await press(page, "Save");
+    await page.getByLabel("MCP endpoint").press("Enter");
     await expect(page.getByRole("status")).toContainText("Shoppers can use 2 tools now.");
 
     const chat = new Chat(await context.newPage());
@@ -106,6 +105,12 @@ test("the real widget previews a look that is not saved, and answers", async ({ 
   await page.getByLabel("Accent colour").fill("greenish");
   await expect(page.getByRole("region", { name: "Preview" })).toContainText("must be a colour");
   await chat.say("Hello from the preview");
+  await chat.box.fill("A draft");
+  await page.getByLabel("Accent colour").fill("#116644");
+  await page.getByLabel("Starter questions").fill("Do you ship abroad?");
+  await expect(chat.button("Do you ship abroad?")).toBeVisible();
+  await expect(chat.box).toBeEmpty();
+  expect(await page.evaluate(() => Object.keys({ ...localStorage, ...sessionStorage }).filter((key) => key.startsWith("webnav:")))).toEqual([]);
   await open(page, "Conversations");
   await expect(page.getByRole("link", { name: "Hello from the preview" })).toBeVisible();
   await open(page, "Appearance");

@@ -84,11 +84,11 @@ test("a help page that is being written outlives an ended session", async ({ pag
   await page.getByLabel("Title").fill("Returns");
   await text.fill("Send it back within sixty days.");
   await context.clearCookies();
-  await press(page, "Save");
+  await press(page, "Save page");
   await page.getByLabel("Password").fill(PASSWORD);
   await press(page, "Sign in");
   await expect(text).toHaveValue("Send it back within sixty days.");
-  await press(page, "Save");
+  await press(page, "Save page");
   await expect(page.getByRole("status")).toContainText("Saved");
   expect((await server.run("pages", "show", SHOP)).stdout).toContain("sixty days");
   await page.goto(page.url().replace("/help", "/help/page"));

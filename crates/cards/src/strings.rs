@@ -117,12 +117,11 @@ impl<'a> Strings<'a> {
 
     /// As [`Strings::get`], for a key that is made from data and so may not exist.
     pub fn find(self, key: &str) -> Option<&'a str> {
-        if let Some(text) = self.replacements.into_iter().flatten().find_map(|texts| texts.get(key)) {
-            return Some(text);
+        let mut own = self.replacements.into_iter().flatten().filter_map(|texts| texts.get(key));
+        match own.find(|text| !has_stray_brace(key, text)) {
+            Some(text) => Some(text),
+            None => built_in(key, self.lang).or_else(|| built_in(key, Lang::En)),
         }
-        let (_, texts) = TABLE[TABLE.binary_search_by_key(&key, |(key, _)| key).ok()?];
-        let written_in = |lang: Lang| texts.iter().find(|(tag, _)| *tag == lang.tag()).map(|(_, text)| *text);
-        written_in(self.lang).or_else(|| written_in(Lang::En))
     }
 
     /// The string with each `{name}` replaced.
@@ -136,6 +135,29 @@ impl<'a> Strings<'a> {
             Some(Pair { name: key.strip_prefix("widget.")?.to_owned(), value: self.get(key).to_owned() })
         };
         Self::keys().filter_map(pair).collect()
+    }
+}
+
+fn built_in(key: &str, lang: Lang) -> Option<&'static str> {
+    let (_, texts) = TABLE[TABLE.binary_search_by_key(&key, |(key, _)| key).ok()?];
+    texts.iter().find(|(tag, _)| *tag == lang.tag()).map(|(_, text)| *text)
+}
+
+/// The names in braces that the string with this key has filled in.
+pub fn placeholders(key: &str) -> impl Iterator<Item = &'static str> {
+    built_in(key, Lang::En)
+        .unwrap_or_default()
+        .split('{')
+        .skip(1)
+        .filter_map(|piece| Some(piece.split_once('}')?.0))
+}
+
+/// Whether a merchant's wording for `key` would reach shoppers with a mistyped placeholder in it.
+pub fn has_stray_brace(key: &str, wording: &str) -> bool {
+    let braces = ['{', '}', '｛', '｝'];
+    wording.contains(braces) && {
+        let blanks: Vec<_> = placeholders(key).map(|name| (name, "")).collect();
+        replace(wording, &blanks).contains(braces)
     }
 }
 

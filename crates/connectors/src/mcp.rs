@@ -53,7 +53,7 @@ impl From<webnav_mcp::Error> for Error {
         Self {
             code: error.code(),
             cause: error.to_string(),
-            fix: error.fix(),
+            fix: Some(error.fix()),
             may_have_run: error.may_have_run(),
         }
     }

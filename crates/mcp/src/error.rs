@@ -91,10 +91,10 @@ impl Error {
         matches!(self.cause, Cause::CallerRefused)
     }
 
-    /// What the merchant should change, where we can tell.
-    pub fn fix(&self) -> Option<String> {
+    /// What the merchant should change.
+    pub fn fix(&self) -> String {
         let fix = match &self.cause {
-            Cause::Unreachable(error) => error.fix()?,
+            Cause::Unreachable(error) => error.fix(),
             Cause::OldTransport(_) => {
                 "Switch the server to the Streamable HTTP transport and enter that endpoint, usually /mcp \
                  in place of /sse."
@@ -111,14 +111,26 @@ impl Error {
                 "Declare all that the tool needs in its inputSchema; elicitation is not supported."
             }
             Cause::Http(error) => return error.fix(),
-            Cause::Broken | Cause::Timeout | Cause::Rpc(_) | Cause::CallerRefused => return None,
+            Cause::Broken => webnav_outbound::Error::Broken.fix(),
+            Cause::Timeout => {
+                "Make the server answer sooner, and check that no proxy buffers its replies. If it needs longer, \
+                 raise WEBNAV_MCP_TIMEOUT."
+            }
+            Cause::Rpc(rpc) if rpc.code == METHOD_NOT_FOUND => {
+                "Check that this is an MCP endpoint, and that the server offers tools."
+            }
+            Cause::Rpc(_) => {
+                "If it asks who is calling, add the auth header that it expects or check its value. Otherwise look \
+                 for this error in the server's log."
+            }
+            Cause::CallerRefused => "Call it as a signed-in shopper, with a token that the server accepts.",
         };
-        Some(fix.into())
+        fix.into()
     }
 
-    /// The cause, and then the fix if there is one.
+    /// The cause, and then the fix.
     pub fn explained(&self) -> String {
-        self.fix().map_or_else(|| self.to_string(), |fix| format!("{self} {fix}"))
+        format!("{self} {}", self.fix())
     }
 
     pub(crate) fn cause(&self) -> &Cause {
@@ -159,12 +171,10 @@ impl Error {
 }
 
 impl HttpError {
-    fn fix(&self) -> Option<String> {
+    fn fix(&self) -> String {
         let fix = match (self.status.as_u16(), &self.location) {
             (300..=399, Some(location)) => {
-                return Some(format!(
-                    "Redirects are not followed. If {location} is the endpoint, enter that."
-                ));
+                return format!("Redirects are not followed. If {location} is the endpoint, enter that.");
             }
             (300..=399, None) => {
                 "Redirects are not followed. Enter the address that the server redirects to."
@@ -186,9 +196,9 @@ impl HttpError {
             (421, _) => "Add this host name to the server's allowed hosts.",
             (429, _) => "Raise the server's rate limit for Webnav.",
             (500.., _) => "Look in the server's log, and check that it is running behind its proxy.",
-            _ => return None,
+            _ => "Check that this is the MCP endpoint, and look in the server's log for why it refused.",
         };
-        Some(fix.into())
+        fix.into()
     }
 }
 

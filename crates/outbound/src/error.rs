@@ -27,9 +27,9 @@ pub enum Error {
 }
 
 impl Error {
-    /// What the merchant should change, where we can tell.
-    pub fn fix(&self) -> Option<&'static str> {
-        Some(match self {
+    /// What the merchant should change.
+    pub fn fix(&self) -> &'static str {
+        match self {
             Self::NotHttps | Self::NotPublic(..) => {
                 "Use a public https:// address. For a server on your own network, add its origin to \
                  WEBNAV_PRIVATE_ORIGINS."
@@ -43,13 +43,19 @@ impl Error {
                  certificate authority, point SSL_CERT_FILE at its root."
             }
             Self::Tls => "Check that this port serves HTTPS, with TLS 1.2 or newer.",
-            Self::Unsendable | Self::Broken | Self::Timeout => return None,
-        })
+            Self::Unsendable => "Check the address and the headers for stray characters.",
+            Self::Broken => {
+                "Look in the server's log for a crash, and check that no proxy cuts the connection."
+            }
+            Self::Timeout => {
+                "Check that the server is not overloaded, and that no firewall drops its traffic."
+            }
+        }
     }
 
-    /// The cause, and then the fix if there is one.
+    /// The cause, and then the fix.
     pub fn explained(&self) -> String {
-        self.fix().map_or_else(|| self.to_string(), |fix| format!("{self} {fix}"))
+        format!("{self} {}", self.fix())
     }
 }
 

@@ -9,7 +9,9 @@ pub fn address(typed: &str) -> Result<Url> {
     let has_scheme = typed.contains("://");
     let whole =
         if has_scheme { typed.to_owned() } else { format!("https://{}", typed.trim_start_matches('/')) };
-    let mut url = Url::parse(&whole).with_context(|| format!("{typed:?} is not a web address"))?;
+    let mut url = Url::parse(&whole)
+        .ok()
+        .with_context(|| format!("{typed:?} is not a web address such as shop.example"))?;
     ensure!(matches!(url.scheme(), "http" | "https"), "{typed:?} must start with https:// or http://");
     ensure!(
         url.username().is_empty() && url.password().is_none(),

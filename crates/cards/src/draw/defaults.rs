@@ -14,7 +14,7 @@ use crate::{
 };
 
 const ORDER_ID: &[&str] = &["order_id", "order_no", "order_number"];
-const AMOUNT: &[&str] = &["amount", "total", "total_amount"];
+pub(super) const AMOUNT: &[&str] = &["amount", "total", "total_amount"];
 const ITEMS: &[&str] = &["items", "line_items"];
 const TRACKS: &[&str] = &["tracks", "events"];
 const PAY_URL: &[&str] = &["pay_url", "payment_url", "checkout_url"];

@@ -145,16 +145,30 @@ impl CardContext<'_> {
 
     /// A price in the shopper's format, or as written when it cannot be read for certain.
     fn price(&self, value: &Value, currency: &str) -> Option<String> {
-        let written = loose::scalar(value);
-        let formatted = money::parse_in(value, currency).and_then(|price| {
-            let currency = price.currency.unwrap_or_default();
-            let amount = match &written {
-                Some(written) => money::certain_on_site(price.amount, written, &currency, self.currency)?,
-                None => price.amount,
-            };
-            Some(self.money(amount, &currency))
-        });
-        formatted.or(written)
+        match self.certain_price(value, currency) {
+            Some(price) => Some(self.money(price.amount, &price.currency.unwrap_or_default())),
+            None => loose::scalar(value),
+        }
+    }
+
+    fn certain_price(&self, value: &Value, currency: &str) -> Option<money::Price> {
+        let price = money::parse_in(value, currency)?;
+        let currency = price.currency.unwrap_or_default();
+        let amount = match loose::scalar(value) {
+            Some(written) => money::certain_on_site(price.amount, &written, &currency, self.currency)?,
+            None => price.amount,
+        };
+        Some(money::Price {
+            amount,
+            currency: Some(money::currency_on_site(&currency, self.currency).to_owned()),
+        })
+    }
+
+    /// What the shop says that an order comes to, read as its default card reads it.
+    pub fn order_total(&self, result: &ToolResult) -> Option<money::Price> {
+        let data = money::in_major_units(&result.data, self.currency);
+        let data = loose::unwrapped(&data);
+        self.certain_price(loose::member(data, defaults::AMOUNT)?, &loose::currency(data).unwrap_or_default())
     }
 
     /// A scalar, or a list of scalars, as a person would expect to read it.

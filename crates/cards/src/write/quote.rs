@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use webnav_protocol::{Card, Field, Line, Tone};
 
+use crate::money::Price;
 use crate::{Listing, Strings, form, money};
 
 /// A quantity of one product, in a basket or an order.
@@ -61,15 +62,20 @@ impl Priced {
     }
 
     /// None unless every item has a quantity and a price, all in one currency.
-    pub fn total(items: &[Self], strings: Strings) -> Option<Field> {
+    pub fn sum(items: &[Self]) -> Option<Price> {
         let currency = &items.first()?.currency;
         if items.iter().any(|item| item.currency != *currency) {
             return None;
         }
-        let sum = items.iter().try_fold(Decimal::ZERO, |sum, item| sum.checked_add(item.amount()?))?;
+        let amount = items.iter().try_fold(Decimal::ZERO, |sum, item| sum.checked_add(item.amount()?))?;
+        Some(Price { amount, currency: Some(currency.clone()) })
+    }
+
+    pub fn total(items: &[Self], strings: Strings) -> Option<Field> {
+        let Price { amount, currency } = Self::sum(items)?;
         Some(Field {
             label: strings.get("chat.items_total").to_owned(),
-            value: money::format(sum, currency, strings.lang()),
+            value: money::format(amount, &currency?, strings.lang()),
         })
     }
 }

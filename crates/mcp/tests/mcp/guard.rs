@@ -39,7 +39,7 @@ fn local_names_and_other_schemes_are_refused_before_any_look_up() {
     for host in ["localhost", "LOCALHOST.", "shop.localhost", "127.1", "１２７.０.０.１", "[::1]"] {
         let error = refusal(GuardPolicy::default(), &format!("https://{host}/")).unwrap();
         assert!(error.to_string().contains("a loopback address"), "{error}");
-        assert!(error.fix().unwrap().contains("WEBNAV_PRIVATE_ORIGINS"));
+        assert!(error.fix().contains("WEBNAV_PRIVATE_ORIGINS"));
         assert_eq!(verdict(&error), ("MCP_UNREACHABLE".into(), false));
     }
     for url in

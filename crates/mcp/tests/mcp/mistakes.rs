@@ -23,7 +23,7 @@ async fn each_usual_mistake_has_its_code_and_fix() {
                 .await;
         let error = mock.client().discover(PATIENT).await.unwrap_err();
         assert_eq!(verdict(&error), (code.into(), false));
-        assert!(error.fix().unwrap().contains(fix), "{error}");
+        assert!(error.fix().contains(fix), "{error}");
     }
 }
 
@@ -32,7 +32,7 @@ async fn a_name_that_does_not_resolve_is_named_without_the_rest_of_the_address()
     let url = "https://shop.invalid/mcp?key=hush".parse().unwrap();
     let client = Client::new(on_loopback(GuardPolicy::default()), url, HeaderMap::new());
     let error = client.discover(PATIENT).await.unwrap_err();
-    assert!(error.fix().unwrap().contains("DNS"), "{error}");
+    assert!(error.fix().contains("DNS"), "{error}");
     assert!(!format!("{error:?}").contains("hush"));
 }
 
@@ -43,7 +43,7 @@ async fn a_redirect_is_not_followed_and_its_address_is_named() {
         let target = location.clone();
         let mock = Mock::start(move |_| Reply::text(307, "").header("location", &target)).await;
         let error = mock.client().discover(PATIENT).await.unwrap_err();
-        assert!(error.fix().unwrap().contains(mock.url.join(&location).unwrap().as_str()));
+        assert!(error.fix().contains(mock.url.join(&location).unwrap().as_str()));
         assert_eq!((error.code(), mock.all().len()), ("MCP_HTTP_307".into(), 1));
     }
     assert!(elsewhere.all().is_empty());

@@ -29,7 +29,7 @@ async fn a_server_that_wants_oauth_is_named_as_such() {
     for (challenge, is_oauth) in [(oauth, true), (r#"Basic realm="shop""#, false)] {
         let mock = Mock::start(move |_| Reply::text(401, "").header("www-authenticate", challenge)).await;
         let error = mock.client().discover(PATIENT).await.unwrap_err();
-        assert_eq!((error.fix().unwrap().contains("OAuth"), error.is_caller_refused()), (is_oauth, false));
+        assert_eq!((error.fix().contains("OAuth"), error.is_caller_refused()), (is_oauth, false));
     }
 }
 

@@ -79,7 +79,7 @@ async fn a_session_lost_at_the_call_repeats_a_read_once_and_a_write_never() {
     let error = client.write(call("a")).await.unwrap_err();
     assert_eq!((verdict(&error), mock.seen("tools/call").len()), (("MCP_HTTP_404".into(), false), 1));
     let error = client.read(call("a")).await.unwrap_err();
-    assert!(error.fix().unwrap().contains("several instances"));
+    assert!(error.fix().contains("several instances"));
     assert_eq!(mock.seen("tools/call").len(), 3);
 }
 

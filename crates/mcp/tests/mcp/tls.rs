@@ -65,7 +65,7 @@ async fn a_bad_certificate_is_named_and_nothing_is_sent() {
     ] {
         let error = authority.client(shop.named("https://shop.test")).write(call("a")).await.unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");
-        assert!(error.fix().unwrap().contains("SSL_CERT_FILE"));
+        assert!(error.fix().contains("SSL_CERT_FILE"));
         assert_eq!((verdict(&error), shop.all().len()), (("MCP_UNREACHABLE".into(), false), 0));
     }
 }
@@ -80,7 +80,7 @@ async fn https_to_a_plain_port_is_named() {
         socket.read_to_end(&mut Vec::new()).await
     });
     let error = Authority::new("ours").client(url).discover(PATIENT).await.unwrap_err();
-    assert!(error.fix().unwrap().contains("serves HTTPS"), "{error}");
+    assert!(error.fix().contains("serves HTTPS"), "{error}");
 }
 
 #[tokio::test]

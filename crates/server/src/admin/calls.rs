@@ -39,7 +39,7 @@ fn filter(page: &SitePage, query: &FormValues) -> Result<Filter> {
     };
     let (since, end) = (day("from")?.unwrap_or(0), day("to")?.map_or(Millis::MAX, |last| last + DAY));
     ensure!(since < end, "the first day comes after the last");
-    let text = |name| query.get(name).nfkc().collect();
+    let text = |name| query.get(name).nfkc().collect::<String>();
     Ok(Filter {
         site_id: page.site.id.clone(),
         kind: match query.get("show") {
@@ -50,7 +50,8 @@ fn filter(page: &SitePage, query: &FormValues) -> Result<Filter> {
         },
         tool: query.get("tool").to_owned(),
         error_code: text("code"),
-        order_id: text("order"),
+        // Shops and shoppers write an order's number with a # or without, and the search finds both.
+        order_id: text("order").trim_start_matches(['#', ' ']).to_owned(),
         conversation_id: text("conversation"),
         since,
         before: paging::cursor(query, end),

@@ -38,6 +38,7 @@ pub async fn list(page: SitePage, query: FormValues) -> Reply {
                                 td.wide {
                                     a.plain href={ (url) "/" (summary.id) } dir="auto" { (opening(&summary.first_entry)) }
                                     @if summary.channel == Channel::Agent { " " span.badge.info { "Agent" } }
+                                    @if summary.channel == Channel::Preview { " " span.badge { "Preview" } }
                                     @if summary.channel == Channel::Lead { " " span.badge { "Lead" } }
                                 }
                                 td.muted { (Lang::negotiate(&summary.lang).english_name()) }

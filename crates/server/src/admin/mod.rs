@@ -32,7 +32,9 @@ mod problem;
 mod sign_in;
 mod sites;
 mod transcript;
+mod trouble;
 mod unanswered;
+mod worth;
 
 use axum::response::Redirect;
 use axum::routing::{MethodRouter, get, post};
@@ -79,6 +81,7 @@ fn pages() -> Routes {
         ),
         ("/admin/sites/{site}/help/delete", post(help_editor::delete)),
         ("/admin/sites/{site}/overview", get(overview::show)),
+        ("/admin/sites/{site}/overview/trouble", get(trouble::live)),
         ("/admin/sites/{site}/conversations/{id}/delete", post(conversations::delete)),
         ("/admin/sites/{site}/calls", get(calls::list)),
         ("/admin/sites/{site}/calls.csv", get(calls::export)),

@@ -10,11 +10,11 @@ use super::form::FormValues;
 use super::layout::icon;
 use super::model_status;
 use super::page::SitePage;
-use super::paging;
 use super::parts::panel;
 use super::problem::Reply;
 use super::unanswered;
-use crate::base::clock::{self, DAY, Millis};
+use super::{trouble, worth};
+use crate::base::clock::{self, DAY};
 use crate::conversation::activity::{self, Counts};
 use crate::conversation::history;
 use crate::help::pages;
@@ -35,6 +35,7 @@ pub async fn show(page: SitePage, query: FormValues) -> Reply {
     };
     let tokens_today = activity.get(&today).map_or(0, |counts| counts.tokens);
     let body = html! {
+        (trouble::region(&page).await?)
         (unknown_notice(&page).await?)
         (tool_notices(&page, site))
         (model_status::failure_notice(&page))
@@ -53,6 +54,7 @@ pub async fn show(page: SitePage, query: FormValues) -> Reply {
             }
             span.hint { "Days in UTC" }
         }
+        (worth::figures(&page, first_day).await?)
         div.charts {
             (plot("Conversations", "info", "/conversations", |day| day.conversations))
             (plot("Confirmed actions", "good", "/calls?show=writes", |day| day.actions))
@@ -66,8 +68,7 @@ pub async fn show(page: SitePage, query: FormValues) -> Reply {
 
 async fn next_steps(page: &SitePage) -> Result<Markup> {
     let (db, site, usual) = (&page.app.db, &page.site, Settings::default());
-    let newest = paging::cursor(&FormValues::default(), Millis::MAX);
-    let conversations = history::list(db, &site.id, &newest, SETTLED_IN).await?.len() as i64;
+    let conversations = history::count_in_shop(db, &site.id, SETTLED_IN).await?;
     let settings = &site.settings;
     let steps = [
         (

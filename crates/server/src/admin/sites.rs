@@ -10,6 +10,7 @@ use super::form::FormValues;
 use super::page::{Page, SitePage, site_url};
 use super::parts::{empty, panel, snippet};
 use super::problem::Reply;
+use super::trouble;
 use crate::site::{Site, origin};
 
 const IDENTITY_SNIPPET: &str = r#"// On every page, and whenever the token changes:
@@ -57,13 +58,18 @@ async fn list_page(page: Page, typed: &FormValues) -> Reply {
         let lead = "Add your shop, paste one script tag into its pages, and the assistant is live.";
         return Ok(page.render("Welcome to Webnav", lead, panel("Add your first site", "", form)));
     }
+    let mut failing = Vec::new();
+    for site in &sites {
+        failing.push(trouble::error_code(&page.app, &*page.app.shops.of(site)?).await?.is_some());
+    }
     let body = html! {
         ul.sites {
-            @for site in &sites {
+            @for (site, is_failing) in sites.iter().zip(failing) {
                 li { a.panel href=(first_page(&page, site)) {
                     strong { (site.name()) }
                     span.muted { (site.origins.join(", ")) }
-                    @if site.settings.actions.enabled { span.badge.good { "AI Actions on" } }
+                    @if is_failing { span.badge.bad { "Connection failing" } }
+                    @else if site.settings.actions.enabled { span.badge.good { "AI Actions on" } }
                     @else { span.badge { "AI Actions off" } }
                 } }
             }

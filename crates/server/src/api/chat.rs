@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::State;
 use axum::response::{IntoResponse, Response};
-use http::{HeaderMap, HeaderValue};
+use http::{HeaderMap, HeaderValue, header};
 use secrecy::SecretString;
 use serde_json::{Value, json};
 use webnav_cards::strings::Lang;
@@ -42,7 +42,11 @@ pub async fn chat(
 ) -> Result<Response, Refused> {
     let site = registered_site(&app, &body.site, &headers).await?;
     let lang = Lang::negotiate(&body.lang);
-    let follower = follow(&app, &site, address, lang, without_own_token(body)).await;
+    // The only page of another origin that gets this far is the dashboard's preview.
+    let is_preview =
+        headers.get(header::ORIGIN).is_some_and(|page| site.origins.iter().all(|own| page != own));
+    let channel = if is_preview { Channel::Preview } else { Channel::Widget };
+    let follower = follow(&app, &site, channel, address, lang, without_own_token(body)).await;
     let follower = follower.map_err(|refused| refused.in_words(site.strings(lang)))?;
     Ok((STREAM_HEADERS, axum::body::Body::from_stream(follower.into_stream())).into_response())
 }
@@ -50,6 +54,7 @@ pub async fn chat(
 async fn follow(
     app: &App,
     site: &Arc<Site>,
+    channel: Channel,
     address: ClientAddress,
     lang: Lang,
     body: ChatRequest,
@@ -73,7 +78,7 @@ async fn follow(
         None if request.is_none() => {
             return Err(Refused::bad_request("send `text`, `action` or `conversation`"));
         }
-        None => Conversation::new(id.clone(), &site.id, Channel::Widget),
+        None => Conversation::new(id.clone(), &site.id, channel),
     };
     let shop = app.shops.with_tools(site).await?;
     let mut follower = app.conversations.follow(shop.clone(), id.clone(), lang, body.after);

@@ -4,6 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use http::HeaderMap;
 use serde_json::{Value, json};
+use webnav_cards::strings::Lang;
 use webnav_protocol::ChatRequest;
 
 use super::chat::find_conversation;
@@ -28,7 +29,12 @@ pub async fn status(
     let thread = threads::find(&app.db, &conversation.id).await?;
     let unseen = thread.as_ref().is_some_and(|thread| thread.has_unseen_reply());
     let open = unseen || thread.is_some_and(|it| it.state != ThreadState::Closed && it.person.is_in_touch());
-    Ok(Json(json!({ "open": open, "unseen": unseen })))
+    let mut status = json!({ "open": open, "unseen": unseen });
+    if unseen {
+        let site = registered_site(&app, &body.site, &headers).await?;
+        status["notice"] = site.strings(Lang::negotiate(&conversation.lang)).get("inbox.new_reply").into();
+    }
+    Ok(Json(status))
 }
 
 /// The shopper has started over, so the staff learn that no chat will show their reply.

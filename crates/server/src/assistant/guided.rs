@@ -67,7 +67,10 @@ pub(super) async fn answer(turn: &mut Turn, understander: &Understander, text: &
     let reply = Reply::choose(&shop, &mut found, text, strings);
 
     if matches!(reply, Reply::Nothing | Reply::SmallTalk(_)) && awaits_confirmation(turn).await? {
-        turn.say(Speaker::Assistant, "chat.press_confirm");
+        // An agent has no button, and its answer reminds it of the code.
+        if turn.conversation().channel.is_chat() {
+            turn.say(Speaker::Assistant, "chat.press_confirm");
+        }
         return Ok(());
     }
     let is_unanswered = reply.is_unanswered(&found);

@@ -24,6 +24,7 @@ pub use self::understander::Understander;
 use crate::base::{Config, clock};
 use crate::button::ButtonCommand;
 use crate::checkout::waiting;
+use crate::conversation::tallies::Tally;
 use crate::conversation::{Turn, note};
 use crate::db::Db;
 use crate::inbox::takeover;
@@ -59,6 +60,7 @@ impl Assistant {
         if takeover::passes_message_on(turn) || waiting::answer(turn, text).await? {
             return Ok(());
         }
+        turn.count(Tally::Question);
         let Some(breaker) = &self.model else { return guided::answer(turn, &self.understander, text).await };
         let used = token_use::today(turn.db(), &turn.site.id, clock::now()).await?;
         let budget_left = i64::from(turn.site.settings.daily_tokens) - used;

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use crate::base::clock::{self, Millis};
 use crate::conversation::Draft;
+use crate::conversation::tallies::Tally;
 use crate::db::{Db, sql};
 
 pub fn record(draft: &mut Draft, question: &str) {
@@ -18,6 +19,7 @@ pub fn record(draft: &mut Draft, question: &str) {
         clock::now(),
     );
     draft.queue_write(record);
+    draft.count(Tally::Unanswered);
 }
 
 /// Each question with its conversation, newest first.

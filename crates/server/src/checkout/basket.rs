@@ -8,6 +8,7 @@ use webnav_protocol::{Card, Line, Pair, Speaker};
 use super::{calling, forms, waiting};
 use crate::button::ButtonCommand;
 use crate::conversation::Turn;
+use crate::conversation::tallies::Tally;
 use crate::shop::confirmation::Confirmation;
 use crate::shop::gate::Verdict;
 use crate::shop::{CREATE_ORDER, LIST_PRODUCTS, Priced, Tool};
@@ -103,6 +104,9 @@ async fn shown_product(turn: &Turn, sku: &str, pressed: u32) -> Result<Option<Pr
 }
 
 pub async fn change_quantity(turn: &mut Turn, sku: &str, change: i32, values: Vec<Pair>) -> Result<()> {
+    if change > 0 && turn.memory().basket.iter().any(|item| item.sku == sku) {
+        turn.count(Tally::CartAddition);
+    }
     turn.memory_mut().basket.retain_mut(|item| {
         if item.sku == sku {
             item.quantity = item.quantity.saturating_add_signed(change).min(MAX_QUANTITY);

@@ -1,6 +1,7 @@
 //! Tells the shopper, the page and the model how a write that was sent has ended.
 
 use anyhow::Result;
+use webnav_cards::write::order::places_order;
 use webnav_protocol::{Completed, Entry};
 
 use super::settling::{in_stage, redraw, settle};
@@ -10,13 +11,18 @@ use crate::conversation::{Turn, note};
 use crate::shop::call_log::Outcome;
 use crate::shop::confirmation::Confirmation;
 use crate::shop::confirmations::Stage;
-use crate::shop::{Answer, doubts};
+use crate::shop::{Answer, Priced, doubts};
 
 pub(super) async fn conclude(turn: &mut Turn, write: Confirmation, mut answer: Answer) -> Result<()> {
     let mut entry = Entry::default();
     match answer.outcome {
         Outcome::Ok => {
             settle_as_done(turn, &write).await?;
+            if places_order(&write.tool) {
+                let stated =
+                    turn.shop.with_card_context(turn.lang, |context| context.order_total(&answer.result));
+                turn.count_order(stated.or_else(|| Priced::sum(&write.quote)));
+            }
             // The page's `action` event comes from this.
             let order_id = answer.order_id().unwrap_or_default();
             entry.completed = Some(Completed { tool: write.tool.clone(), order_id });

@@ -8,6 +8,7 @@ use webnav_cards::strings::{Lang, Strings};
 use webnav_model::Message;
 use webnav_protocol::{Card, Entry, Mark, Speaker, Tag};
 
+use super::tallies::Tally;
 use super::{Conversation, Conversations, Memory, entries};
 use crate::base::clock::{self, Millis};
 use crate::button::ButtonCommand;
@@ -28,6 +29,7 @@ pub struct Draft {
     /// The last entry of the turns before this one.
     last_earlier_entry: u32,
     has_shown_card: bool,
+    pub(super) counted: Vec<Tally>,
 }
 
 impl Conversations {
@@ -43,6 +45,7 @@ impl Conversations {
             unsaved: Vec::new(),
             model_messages: Vec::new(),
             has_shown_card: false,
+            counted: Vec::new(),
         }
     }
 }

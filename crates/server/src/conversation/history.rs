@@ -33,3 +33,13 @@ pub async fn list(db: &Db, site_id: &str, before: &Cursor, limit: i64) -> Result
     };
     rows.await?.into_iter().map(summary).collect()
 }
+
+/// The conversations that came from the widget on the shop's own pages, counted up to `limit`.
+pub async fn count_in_shop(db: &Db, site_id: &str, limit: i64) -> Result<i64> {
+    let count = db.row(sql!(
+        "SELECT COUNT(*) FROM (SELECT 1 FROM conversations WHERE site_id = $1 AND channel = 'widget' LIMIT $2) AS found",
+        site_id,
+        limit
+    ));
+    Ok(count.await?.map_or(0, |(count,)| count))
+}

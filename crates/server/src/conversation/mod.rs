@@ -11,6 +11,7 @@ mod menu;
 mod record;
 pub mod retention;
 mod shown_products;
+pub mod tallies;
 mod turn;
 mod waiters;
 

@@ -9,10 +9,19 @@ use crate::db::{Db, Statement, named, sql};
 named! {
     Channel {
         Widget = "widget",
+        /// The widget in the dashboard's preview.
+        Preview = "preview",
         /// The signed channel.
         Agent = "agent",
         /// Holds a lead that came without a conversation.
         Lead = "lead",
+    }
+}
+
+impl Channel {
+    /// Whether someone is at a widget.
+    pub fn is_chat(self) -> bool {
+        matches!(self, Self::Widget | Self::Preview)
     }
 }
 

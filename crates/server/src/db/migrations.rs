@@ -18,6 +18,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/0004_quotes_and_doubts.sql"),
     include_str!("../../migrations/0005_staff.sql"),
     include_str!("../../migrations/0006_threads.sql"),
+    include_str!("../../migrations/0007_tallies.sql"),
 ];
 
 /// One transaction that no other starting server can enter does it all, so a refusal or a failure leaves

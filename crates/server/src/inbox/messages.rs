@@ -65,7 +65,7 @@ pub(super) fn add_reply(draft: &mut Draft, author: &Account, text: &str) {
     draft.queue_write(threads::note_reply(&id, revision, author.label(), text));
     let delay = match draft.conversation().channel {
         Channel::Agent => return,
-        Channel::Widget => TIME_TO_READ,
+        Channel::Widget | Channel::Preview => TIME_TO_READ,
         Channel::Lead => TIME_FOR_LINKED_PAGE,
     };
     draft.queue_write(mail_about(Kind::Reply, &id, revision).queue(&draft.site.id, delay));
@@ -101,4 +101,19 @@ fn store(draft: &mut Draft, author: Option<&Account>, text: &str) {
 fn with_links(text: &str) -> Vec<Mark> {
     let linked = |mark| if let Mark::Text(line) = &mark { link::linked(line) } else { vec![mark] };
     paragraph(text).into_iter().flat_map(linked).collect()
+}
+
+/// The middle one of the waits from a thread's first request to its first reply, for requests since `since`.
+pub async fn median_first_wait(db: &Db, site_id: &str, since: Millis) -> Result<Option<Millis>> {
+    let waits = db.rows::<(i64,)>(sql!(
+        "SELECT MIN(messages.at) - asked_at
+         FROM (SELECT conversation_id, MIN(at) AS asked_at FROM requests WHERE site_id = $1 AND at >= $2
+               GROUP BY conversation_id) AS asked
+         JOIN messages ON messages.conversation_id = asked.conversation_id AND from_staff = 1 AND at >= asked_at
+         GROUP BY asked.conversation_id, asked_at ORDER BY 1",
+        site_id,
+        since
+    ));
+    let waits = waits.await?;
+    Ok(waits.get(waits.len() / 2).map(|(wait,)| *wait))
 }

@@ -152,7 +152,7 @@ pub async fn take(
             let memory = &conversation.memory;
             let is_answering = memory.staff.person != Person::Joined && !memory.last_message.is_empty();
             if is_answering
-                && conversation.channel == Channel::Widget
+                && conversation.channel.is_chat()
                 && matches!(step, Step::TakeOver | Step::Reply { .. })
             {
                 conversations.stop_turn(&conversation).await?;
@@ -196,7 +196,7 @@ fn join(draft: &mut Draft) {
     match (draft.conversation().channel, draft.memory().staff.person) {
         (Channel::Lead, _) | (_, Person::Left) => {}
         (Channel::Agent, _) => set_person(draft, Person::Reading),
-        (Channel::Widget, person) => {
+        (Channel::Widget | Channel::Preview, person) => {
             if person != Person::Joined {
                 announce(
                     draft,

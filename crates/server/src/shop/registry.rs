@@ -36,6 +36,7 @@ impl Shops {
         let mut site = Site::clone(&shop.site);
         change(&mut site)?;
         site.validate()?;
+        site.settings.check_wording(&shop.site.settings)?;
         self.build(site.into(), Some(shop))
     }
 

@@ -63,8 +63,10 @@ impl Sites {
     /// Applies `change` to the newest version of a site, again if someone else saves in between.
     pub async fn change(&self, id: &str, change: impl Fn(&mut Site) -> Result<()>) -> Result<Arc<Site>> {
         for _ in 0..SAVE_ATTEMPTS {
-            let mut site = Site::clone(&*self.get(id).await?.context("the site has been removed")?);
+            let earlier = self.get(id).await?.context("the site has been removed")?;
+            let mut site = Site::clone(&earlier);
             change(&mut site)?;
+            site.settings.check_wording(&earlier.settings)?;
             if let Some(saved) = self.save(site).await? {
                 return Ok(saved);
             }

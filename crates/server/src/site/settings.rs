@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use webnav_cards::strings::Replacements;
+use webnav_cards::strings::{Replacements, has_stray_brace, placeholders};
 
 use super::agent_settings::Agents;
 use super::{contact, origin};
@@ -103,6 +103,22 @@ impl Settings {
             "" => String::new(),
             typed => origin::address(typed).context("the webhook's address cannot be used")?.into(),
         };
+        Ok(())
+    }
+
+    /// Refuses own wording with a mistyped placeholder, unless `earlier` has it too. Such wording from an earlier
+    /// release is never shown, and must not stand in the way of other changes.
+    pub fn check_wording(&self, earlier: &Self) -> Result<()> {
+        for (lang, texts) in &self.strings {
+            for (key, text) in texts.iter().filter(|(key, text)| has_stray_brace(key, text)) {
+                let known: Vec<_> = placeholders(key).map(|name| format!("{{{name}}}")).collect();
+                ensure!(
+                    earlier.strings.get(lang).and_then(|texts| texts.get(key)) == Some(text),
+                    "the wording {text:?} has a placeholder that would not be filled in. That text can have {}",
+                    if known.is_empty() { "none".to_owned() } else { known.join(", ") }
+                );
+            }
+        }
         Ok(())
     }
 

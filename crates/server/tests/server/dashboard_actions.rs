@@ -181,3 +181,36 @@ async fn the_overview_asks_once_for_a_look_at_tools_that_an_earlier_release_swit
     change(&mut merchant, "save", &[]).await.says("6 tools");
     merchant.get("/overview").await.lacks("any visitor can call");
 }
+
+#[tokio::test]
+async fn every_failure_names_a_fix_after_a_test_and_after_saving() {
+    let unauthorized = async |body: String| {
+        let id = serde_json::from_str::<Value>(&body).unwrap_or_default()["id"].take();
+        axum::Json(
+            json!({ "jsonrpc": "2.0", "id": id, "error": { "code": -32001, "message": "Unauthorized" } }),
+        )
+    };
+    let dropped = async || {
+        let hang_up = futures_util::stream::iter([Err::<String, _>(std::io::Error::other("hang up"))]);
+        axum::body::Body::from_stream(hang_up)
+    };
+    let shop = Router::new()
+        .route("/slow", axum::routing::any(std::future::pending::<()>))
+        .route("/dropped", axum::routing::any(dropped))
+        .route("/unauthorized", axum::routing::any(unauthorized))
+        .route("/odd", axum::routing::any(async || StatusCode::IM_A_TEAPOT));
+    let origin = serve(shop).await;
+    let mut app = TestApp::with(|app| crate::support::writes::allow_origin(app, &origin)).await;
+    crate::support::writes::wait_one_second_for_reads(&mut app).await;
+    let mut merchant = app.merchant().await;
+    for (path, fix) in [
+        ("/slow", "raise WEBNAV_MCP_TIMEOUT."),
+        ("/dropped", "no proxy cuts the connection."),
+        ("/unauthorized", "add the auth header"),
+        ("/odd", "for why it refused."),
+    ] {
+        for intent in ["test", "save"] {
+            change(&mut merchant, intent, &[("endpoint", &format!("{origin}{path}"))]).await.says(fix);
+        }
+    }
+}

@@ -156,3 +156,19 @@ async fn the_overview_counts_each_thing_once_before_and_after_adding_up_and_dele
     let week = merchant.get("/overview?days=7").await;
     assert_eq!(each(week.lacks("zzyzx"), r#"class="figure">"#, "<"), ["4", "0", "0", "0"]);
 }
+
+#[tokio::test]
+async fn an_order_is_found_with_or_without_its_number_sign_and_times_have_their_year() {
+    let app = TestApp::new().await;
+    for id in ["SO1001", "#1002"] {
+        app.shopper().call("query_order", json!({ "order_id": id })).await;
+    }
+    let mut merchant = app.merchant().await;
+    for (typed, found) in
+        [("%23so1001", "SO1001"), ("＃ SO1001", "SO1001"), ("1002", "#1002"), ("%231002", "#1002")]
+    {
+        let page = merchant.get(&format!("/calls?order={typed}")).await;
+        assert_eq!(each(&page, r#""hint">Order "#, "<"), [found]);
+        page.says(&format!(", {}, ", page.between("datetime=\"", "-")));
+    }
+}

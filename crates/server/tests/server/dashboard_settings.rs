@@ -68,3 +68,35 @@ async fn instructions_and_budget_apply_to_the_next_message() {
     assert_eq!(app.model.requests().len(), 1);
     merchant.get("/overview").await.says("budget is spent");
 }
+
+#[tokio::test]
+async fn a_mistyped_placeholder_is_refused_and_one_that_is_stored_already_is_never_shown() {
+    let app = TestApp::new().await;
+    let mut merchant = app.merchant().await;
+    let wording = |text: &str| serde_json::json!({ "strings": { "*": { "chat.view_basket": text } } });
+    for typed in ["Bag ({cuont})", "Bag ({ count })", "Bag ({count)", "Bag (｛count｝)"] {
+        assert!(
+            app.refusal(&["site", "set", SITE, &wording(typed).to_string()])
+                .await
+                .contains("can have {count}")
+        );
+    }
+    let form = [("accent", "#123"), ("new_lang", "*"), ("new_key", "widget.send"), ("new_text", "Go {now}")];
+    merchant.post("/appearance", &form).await.says("can have none").says(r#"value="Go {now}""#);
+
+    app.change_settings(wording("Bag ({count})")).await;
+    app.sql("UPDATE sites SET settings = REPLACE(settings, '{count}', '{cuont}'), version = version + 1")
+        .await;
+    app.change_settings(serde_json::json!({ "name": "Fern" })).await;
+    let mut shopper = app.shopper();
+    shopper.say("enamel mug").await;
+    shopper.press("Enamel mug").await;
+    assert!(shopper.state.basket.unwrap().label.starts_with("View basket (1)"));
+}
+
+#[tokio::test]
+async fn words_in_place_of_an_address_are_refused_in_plain_words() {
+    let app = TestApp::new().await;
+    let refused = app.merchant().await.post("/admin/sites", &[("address", "my shop")]).await;
+    refused.says("is not a web address such as shop.example.").lacks("international");
+}

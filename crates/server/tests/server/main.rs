@@ -36,6 +36,7 @@ mod monitoring;
 mod opening;
 mod order_promises;
 mod outages;
+mod overview;
 mod person;
 mod probe;
 mod rate_limits;

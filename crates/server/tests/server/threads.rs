@@ -38,7 +38,7 @@ async fn a_late_reply_reaches_an_open_chat_and_a_late_answer_reaches_only_the_st
     reply(&mut merchant, &thread, "What is your order number?").await;
     merchant.get("/inbox").await.says("Reply not seen").says("What is your order number?").lacks("My kettle");
     merchant.get(&thread).await.says("Not seen yet.").says("No mail goes out, because this server has no");
-    assert_eq!(see(&shopper).await, json!({ "open": true, "unseen": true }));
+    assert_eq!(see(&shopper).await, json!({ "open": true, "unseen": true, "notice": "New reply" }));
     while !shopper.transcript().contains("order number") {
         shopper.read(&mut events).await.unwrap();
     }
@@ -63,7 +63,7 @@ async fn closing_ends_the_thread_but_an_unseen_reply_can_still_be_answered() {
     let thread = thread(&app).await;
     reply(&mut merchant, &thread, "A new one is on its way.").await;
     merchant.post(&thread, &[("step", "close")]).await;
-    assert_eq!(status(&shopper, 0).await, json!({ "open": true, "unseen": true }));
+    assert_eq!(status(&shopper, 0).await, json!({ "open": true, "unseen": true, "notice": "New reply" }));
     shopper.resume().await;
     assert_eq!(see(&shopper).await, json!({ "open": false, "unseen": false }));
     shopper.say("I have moved house").await;

@@ -20,12 +20,15 @@ use crate::site::Site;
 const STALE: &str = "nothing was saved, because these settings have been changed since you opened this page. \
     The switches below are now the current ones: check the page and save again";
 
+/// Leaves room for the fix in the message after saving.
+const CAUSE_CHARS: usize = 140;
+
 type Tested = Result<Discovery, Error>;
 
 pub async fn show(page: SitePage) -> Response {
     let actions = &page.site.settings.actions;
     let stored = FormValues::default()
-        .with("mode", if actions.enabled { "mcp" } else { "off" })
+        .with("mode", if actions.enabled || actions.endpoint.is_empty() { "mcp" } else { "off" })
         .with("endpoint", &actions.endpoint)
         .with("token_header", &actions.token_header);
     view::draw(&page, &ActionsForm::new(&page, stored), &page.site, None)
@@ -76,8 +79,9 @@ async fn act(page: &SitePage, form: &ActionsForm, site: &mut Site) -> Result<Res
                 counted(page.app.shops.of(&saved)?.tools.enabled().count() as i64, "tool")
             )
         }
-        Some(Err(Error { code, cause, .. })) => {
-            format!("The tools could not be listed ({code}). {}", sentence(cause))
+        Some(Err(Error { code, cause, fix, .. })) => {
+            let cause = sentence(&format!("{cause:.CAUSE_CHARS$}"));
+            format!("The tools could not be listed ({code}). {cause} {}", fix.as_deref().unwrap_or_default())
         }
     };
     let dropped = if form.drops_headers(&page.site, &saved) { view::HEADERS_DROPPED } else { "" };

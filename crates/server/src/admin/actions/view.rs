@@ -67,6 +67,8 @@ pub fn draw(page: &SitePage, form: &ActionsForm, site: &Site, tested: Option<&Te
         form method="post" action=(page.url("/actions")) {
             (page.csrf())
             input type="hidden" name="drawn_from" value=(fingerprint(page, &page.site));
+            // Enter presses a form's first button.
+            button.unseen name="intent" value="save" tabindex="-1" aria-hidden="true" {}
             input type="hidden" name="held" value=(form.sealed_headers(page));
             (panel("Connection", "Webnav calls your server itself. Shoppers' browsers never do.", connection(page, form, site)))
             (tools(page, site))
@@ -131,8 +133,8 @@ fn connection(page: &SitePage, form: &ActionsForm, site: &Site) -> Markup {
                 }
             }
             div.columns {
-                (next.input("header_name", "Header name").placeholder("Authorization"))
-                div data-never-kept { (next.input("header_value", "Header value").placeholder("Bearer …")) }
+                (next.input("header_name", "Header name").hint("Such as Authorization."))
+                div data-never-kept { (next.input("header_value", "Header value").hint("Such as Bearer, a space and your key.")) }
             }
         }
         div.buttons {

@@ -20,6 +20,7 @@ use crate::agent::quarantine::{self, MAX_STRANGERS};
 use crate::agent::{self, receipts};
 use crate::base::clock::{self, Millis};
 use crate::inbox::threads;
+use crate::shop::call_log;
 
 const DECISIONS_SHOWN: i64 = 200;
 
@@ -174,9 +175,17 @@ pub async fn delete_held(page: SitePage) -> Reply {
 pub async fn receipt(page: SitePage, Path((_, id)): Path<(String, String)>) -> Reply {
     let messages = receipts::signed_messages(&page.app.db, &page.site.id, &id).await?;
     let [offer, confirmation] = messages.ok_or(Problem::not_found("receipt"))?;
+    let order_id =
+        call_log::logged_answer(&page.app.db, &id).await?.map(|it| it.order_id).unwrap_or_default();
+    let mut name: String =
+        order_id.chars().filter(|it| it.is_ascii_alphanumeric() || "-_".contains(*it)).collect();
+    if name.is_empty() {
+        name = id;
+    }
     let headers = [
-        (header::CONTENT_TYPE, "application/json"),
-        (header::CONTENT_DISPOSITION, r#"attachment; filename="receipt.json""#),
+        (header::CONTENT_TYPE, "application/json".to_owned()),
+        (header::CONTENT_DISPOSITION, format!(r#"attachment; filename="receipt-{name}.json""#)),
     ];
-    Ok((headers, format!("{:#}\n", json!({ "offer": offer, "confirmation": confirmation }))).into_response())
+    let receipt = json!({ "order_id": order_id, "offer": offer, "confirmation": confirmation });
+    Ok((headers, format!("{receipt:#}\n")).into_response())
 }

@@ -10,7 +10,6 @@ use super::thread_view::{ThreadView, url};
 use crate::admin::form::FormValues;
 use crate::admin::page::SitePage;
 use crate::admin::problem::{Problem, Reply};
-use crate::conversation::Channel;
 use crate::inbox::takeover::{self, Step, Taken};
 use crate::inbox::threads;
 use crate::site::contact;
@@ -61,7 +60,7 @@ fn read_step<'a>(page: &'a SitePage, view: &ThreadView, typed: &'a FormValues) -
     match typed.get("step") {
         "close" => Ok(Step::Close),
         "hand_back" => Ok(Step::HandBack),
-        "take_over" if view.conversation.channel == Channel::Widget => Ok(Step::TakeOver),
+        "take_over" if view.conversation.channel.is_chat() => Ok(Step::TakeOver),
         "take_over" => bail!("there is no chat here to take over"),
         "reply" => {
             if let Some(cause) = view.dead_end() {

@@ -69,7 +69,7 @@ impl<'a> ThreadView<'a> {
             Channel::Agent => {
                 return self.is_blocked.then(|| "This agent is blocked, so it gets no reply.".to_owned());
             }
-            Channel::Widget => self.conversation.memory.staff.person != Person::Left,
+            Channel::Widget | Channel::Preview => self.conversation.memory.staff.person != Person::Left,
             Channel::Lead => false,
         };
         match self.why_no_mail() {
@@ -124,7 +124,7 @@ impl<'a> ThreadView<'a> {
     fn controls(&self) -> Markup {
         let state = self.thread.as_ref().map(|thread| thread.state);
         let person = self.conversation.memory.staff.person;
-        let can_join = self.conversation.channel == Channel::Widget && person != Person::Left;
+        let can_join = self.conversation.channel.is_chat() && person != Person::Left;
         html! {
             form #controls.controls method="post" action=(url(self.page, &self.conversation)) {
                 (self.page.csrf())
@@ -199,7 +199,7 @@ pub fn take_over_panel(page: &SitePage, conversation: &Conversation) -> Markup {
         }
     };
     let lead = "Answer in the assistant's place. A shopper who has left sees your reply on returning.";
-    html! { @if conversation.channel == Channel::Widget { (panel("Reply yourself", lead, form)) } }
+    html! { @if conversation.channel.is_chat() { (panel("Reply yourself", lead, form)) } }
 }
 
 fn request_panel(page: &SitePage, request: &Request) -> Markup {

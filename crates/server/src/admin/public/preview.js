@@ -20,8 +20,20 @@ window.fetch = async (input, options) => {
   return send(request.url, { method: "POST", body, signal: request.signal });
 };
 
+// Every site's preview has the dashboard's origin, so the browser's own storage would carry a conversation or
+// a draft from one to another. This one is emptied at each edit, which brings the greeting and starters back.
+/** @type {Map<string, string>} */
+const stored = new Map();
+const storage = {
+  getItem: (/** @type {string} */ key) => stored.get(key) ?? null,
+  setItem: stored.set.bind(stored),
+  removeItem: stored.delete.bind(stored),
+};
+for (const name of ["localStorage", "sessionStorage"]) Object.defineProperty(window, name, { value: storage });
+
 function mount() {
   window.WebnavWidget?.destroy();
+  stored.clear();
   const tag = document.createElement("script");
   tag.src = "/widget.js";
   Object.assign(tag.dataset, { mode: "inline", target: "body", baseUrl: site, lang: language.value });

@@ -5,7 +5,7 @@ mod writing;
 
 use anyhow::Result;
 
-pub use self::search::{Filter, Kind, count_unknown_writes, find};
+pub use self::search::{Filter, Kind, count_unknown_writes, find, latest_error_code};
 pub use self::writing::write_log_entry;
 pub(super) use self::writing::{log, log_entry};
 use crate::base::clock::Millis;

@@ -39,7 +39,7 @@ macro_rules! calls_led_by {
               AND ($5 = '' OR tool = $5) AND ($6 = '' OR outcome = $6)
               AND ($7 = 0 OR outcome NOT IN ('ok', 'sent', 'sending'))
               AND ($8 = '' OR error_code = $8 OR error_code = UPPER($8)) AND ($9 = 0 OR is_write = 1)
-              AND ($10 = '' OR LOWER(order_id) = LOWER($10)) AND ($11 = '' OR conversation_id = $11)
+              AND ($10 = '' OR LOWER(order_id) IN (LOWER($10), '#' || LOWER($10))) AND ($11 = '' OR conversation_id = $11)
              ORDER BY at DESC, id DESC LIMIT $12"
         )
     };
@@ -53,7 +53,9 @@ impl Filter {
                 calls_led_by!("conversation_id = $11 AND site_id || '' = $1")
             }
             _ if !self.order_id.is_empty() => {
-                calls_led_by!("site_id = $1 AND LOWER(order_id) = LOWER($10) AND order_id <> ''")
+                calls_led_by!(
+                    "site_id = $1 AND LOWER(order_id) IN (LOWER($10), '#' || LOWER($10)) AND order_id <> ''"
+                )
             }
             Kind::Ended(Outcome::Unknown) => calls_led_by!("site_id = $1 AND outcome = 'unknown'"),
             // PostgreSQL checks a column inside the index only when its condition stands alone.
@@ -119,4 +121,15 @@ pub async fn count_unknown_writes(db: &Db, site_id: &str, since: Millis) -> Resu
         since
     );
     Ok(db.row(count).await?.map_or(0, |(count,)| count))
+}
+
+/// The error code, perhaps empty, of the latest call since `since` that the shop was asked to answer.
+pub async fn latest_error_code(db: &Db, site_id: &str, since: Millis) -> Result<Option<String>> {
+    let latest = db.row(sql!(
+        "SELECT error_code FROM calls WHERE site_id = $1 AND at > $2 AND outcome NOT IN ('refused', 'sending')
+         ORDER BY at DESC LIMIT 1",
+        site_id,
+        since
+    ));
+    Ok(latest.await?.map(|(code,)| code))
 }

@@ -109,7 +109,9 @@ async fn deleting_all_held_messages_keeps_the_receipts_of_earlier_orders() {
 
     let shown = merchant.post("/agents/delete-held", &[]).await;
     let receipt = shown.says("SO-1001").lacks("held in the inbox").between("/agents/receipts/", "\"");
-    merchant.get(&format!("/agents/receipts/{receipt}")).await.says("confirmation");
+    let receipt = merchant.get(&format!("/agents/receipts/{receipt}")).await;
+    receipt.says("confirmation").says(r#""order_id": "SO-1001""#);
+    assert_eq!(receipt.headers["content-disposition"], r#"attachment; filename="receipt-SO-1001.json""#);
     assert!(!app.everything_stored().await.concat().contains("Unwanted"));
     assert_says(&agent.say("Hello again").await, "Your message is held");
 }
@@ -121,4 +123,14 @@ async fn an_agent_that_asks_for_a_person_reaches_the_inbox() {
     let agent = Agent::approved(&app, &mut merchant, 1).await;
     assert_says(&agent.say("Can I talk to a human?").await, "in the inbox");
     merchant.get("/inbox").await.says("Can I talk to a human?").says("Unread").lacks("Held agent");
+}
+
+#[tokio::test]
+async fn an_agent_is_reminded_of_its_code_and_never_told_to_press_a_button() {
+    let app = TestApp::new().await;
+    let agent = Agent::approved(&app, &mut app.merchant().await, 1).await;
+    agent.call("create_refund", json!({ "order_id": "SO-1" })).await;
+    let answer = agent.say("yes").await;
+    assert_says(&answer, "and its code");
+    assert!(!answer.contains("press"), "{answer}");
 }
