@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use leptos::prelude::location_pathname;
+use leptos::prelude::{document, location_pathname};
 use leptos::task::spawn_local;
 use wasm_bindgen::JsValue;
 use web_sys::console;
@@ -58,6 +58,9 @@ impl Runtime {
             }
             Command::Resume(action) => chat.ask(ChatRequest { action, ..Default::default() }, Press::Step),
             Command::Stop(request) => self.post("stop", self.body(*request), Box::new(drop)),
+            Command::Seen(_) if document().hidden() => {}
+            Command::Seen(request) => self.post("thread", self.body(*request), Box::new(drop)),
+            Command::Leave(request) => self.post("leave", self.body(*request), Box::new(drop)),
             Command::Forget(request) => {
                 let conversation = request.conversation.clone();
                 let then = move |answer| chat.dispatch(Msg::Forgotten { conversation, answer });

@@ -1,4 +1,4 @@
-import { openInbox } from "./support/dashboard.js";
+import { openInbox, press } from "./support/dashboard.js";
 import { expect, test } from "./support/fixtures.js";
 
 test("a shopper asks for a person, who replies live and hands back", async ({ webnav, site, model, visit, chat, context }) => {
@@ -37,4 +37,50 @@ test("a shopper asks for a person, who replies live and hands back", async ({ we
   await chat.say("Thanks.");
   expect(JSON.stringify(model.requests)).toContain("Which order was it?");
   await dashboard.close();
+});
+
+test("a guest who returns the next day is told of the reply, and nobody else's page asks", async ({ webnav, site, model, visit, chat, page, context }, testInfo) => {
+  test.slow();
+  const asked = [];
+  page.on("request", (request) => request.url().includes("/v1/") && asked.push(new URL(request.url()).pathname));
+  await visit();
+  await chat.launcher.waitFor();
+  expect(asked).toEqual([]);
+  await chat.open();
+  await chat.choose("Talk to a person");
+  await chat.card("Talk to a person").getByLabel("Email or phone").fill("ada@mail.example");
+  await chat.button("Ask the shop team").click();
+  await expect(chat.log).toContainText("If someone is free");
+  await page.evaluate(() => WebnavWidget.close());
+  await page.goto("about:blank");
+
+  const dashboard = await context.newPage();
+  await openInbox(dashboard, webnav, site.url);
+  const inbox = dashboard.url();
+  await dashboard.goto(`${webnav.url}/admin/staff/first`);
+  await dashboard.getByLabel("Name").fill("Robin");
+  await press(dashboard, "Save");
+  await expect(dashboard.getByText("Saved.")).toBeVisible();
+  await dashboard.goto(inbox);
+  await dashboard.getByRole("link", { name: /ada@mail/ }).click();
+  await dashboard.getByLabel("Reply").fill("What is your order number?");
+  await press(dashboard, "Send");
+  await expect(dashboard.getByText("Not seen yet.")).toBeVisible();
+
+  await page.clock.setSystemTime(Date.now() + 24 * 36e5);
+  asked.length = 0;
+  await visit({}, "/another-page");
+  await expect(chat.launcher).toHaveAccessibleDescription("New reply");
+  expect(new Set(asked)).toEqual(new Set(["/v1/thread"]));
+  await page.screenshot({ path: testInfo.outputPath("launcher.png") });
+  await chat.open();
+  await expect(chat.messages.last()).toContainText("RobinWhat is your order number?");
+  await expect(dashboard.getByText("Seen.", { exact: true })).toBeVisible();
+  await chat.say("SO-1001");
+  await expect(dashboard.getByRole("log")).toContainText("SO-1001");
+  expect(model.requests).toEqual([]);
+
+  await page.evaluate(() => WebnavWidget.reset());
+  await expect(dashboard.getByText("Left the chat")).toBeVisible();
+  await expect(dashboard.getByText("Taken over")).toBeHidden();
 });

@@ -5,12 +5,14 @@ import { type Failure, fetchApp, fetchProfile, offerTools } from "./download.ts"
 import { buildFrame, element } from "./frame.ts";
 import { dress, languages, translate } from "./look.ts";
 import { keepPlaced } from "./placement.ts";
+import { findReply } from "./thread.ts";
 
 const OPEN_KEY = "webnav:open";
 /** The wasm keeps conversations under these two keys; see src/browser/storage.rs. */
 const GUEST_KEY = "webnav:guest";
 const SHOPPERS_KEY = "webnav:shoppers";
 const HOUR = 36e5;
+const REPLY_CHECK_MS = 3e4;
 
 /** Storage may be forbidden or full; the widget then works without it. */
 function storage<Result>(use: (store: Storage) => Result) {
@@ -149,8 +151,17 @@ export function mountWidget(options: Options, profile: Profile): Widget {
     }
   }
 
+  /** Marks the launcher while a reply from the shop's staff waits. */
+  async function markReply() {
+    if (document.hidden) return;
+    const notice = open ? "" : await findReply(server, token ? SHOPPERS_KEY : GUEST_KEY).catch(() => "");
+    launcher.title = notice ?? "";
+    launcher.classList.toggle("replied", !!notice);
+  }
+
   function refresh() {
     paint();
+    void markReply();
     if (panel.open && !inline) storage((store) => store.setItem(OPEN_KEY, `${Date.now()}`));
     if (panel.open) call("shown", true).catch(() => {});
     else notify("shown", false);
@@ -182,6 +193,7 @@ export function mountWidget(options: Options, profile: Profile): Widget {
     token = nextToken;
     userId = nextUserId;
     notify("identify", token, userId);
+    void markReply();
   }
 
   const api: Widget = {
@@ -208,6 +220,7 @@ export function mountWidget(options: Options, profile: Profile): Widget {
       appLife?.abort();
       life.abort();
       tabs.close();
+      clearInterval(replyCheck);
     },
     setContext: (next) => void notify("context", (context = next ? JSON.stringify(next) : "")),
     captureLead: (lead) => call("lead", lead) as Promise<void>,
@@ -226,6 +239,8 @@ export function mountWidget(options: Options, profile: Profile): Widget {
   listen(frame.close, "click", api.close);
   listen(panel, "cancel", api.close);
   listen(frame.send, "click", () => (submit(), box.focus()));
+  const replyCheck = setInterval(markReply, REPLY_CHECK_MS);
+  listen(document, "visibilitychange", markReply);
   listen(dark, "change", paint);
   listen(small, "change", refresh);
   // A panel in use stays open on the next page, however long ago it was opened.

@@ -18,6 +18,10 @@ pub enum Command {
     Stop(Box<ChatRequest>),
     /// Posts to `/v1/forget`, and reports `Forgotten`.
     Forget(Box<ChatRequest>),
+    /// Posts to `/v1/thread`, unless the tab is in the background.
+    Seen(Box<ChatRequest>),
+    /// Posts to `/v1/leave`.
+    Leave(Box<ChatRequest>),
 
     /// Stores the record in place of its owner's last one; see [`with_record`](crate::with_record).
     Store(Record),

@@ -37,6 +37,9 @@ impl Session {
     pub(crate) fn hear_entry(&mut self, entry: Box<Entry>) {
         self.acknowledge(&entry.request);
         self.progress.highest = self.progress.highest.max(entry.revision);
+        if entry.speaker == Speaker::Person {
+            self.progress.last_reply = self.progress.last_reply.max(entry.revision);
+        }
 
         let seen = &mut self.progress.seen;
         let finished_before = match seen.binary_search_by_key(&entry.id, |seen| seen.id) {

@@ -12,6 +12,7 @@ mod msg;
 mod outbox;
 mod record;
 mod tabs;
+mod thread;
 
 use webnav_protocol::{Button, ChatRequest, Refusal, code};
 
@@ -69,6 +70,9 @@ struct Progress {
     on_token: String,
     /// The last such action that was sent, joined to the token that it was sent with.
     last_resumed: String,
+    /// The revision of the latest reply from the shop's staff, and of the last one that was reported as seen.
+    last_reply: u32,
+    reported_reply: u32,
 }
 
 impl Session {
@@ -93,7 +97,10 @@ impl Session {
             Msg::Typed(typed) => self.type_into_form(typed),
             Msg::Asked(outgoing) => self.ask(outgoing),
             Msg::Retry => self.retry(),
-            Msg::StartOver => self.start_over(),
+            Msg::StartOver => {
+                self.leave_thread();
+                self.start_over();
+            }
             Msg::Stop => self.command(Command::Stop(self.complete(ChatRequest::default()))),
             Msg::Delete => self.delete(),
             Msg::Forgotten { conversation, answer } => self.forgotten(&conversation, answer),
@@ -104,6 +111,7 @@ impl Session {
             Msg::OtherTabIdentified { shopper, stored } => self.other_tab_identified(shopper, &stored),
             Msg::OtherTab(note, record) => self.hear_other_tab(note, record),
         }
+        self.report_seen();
         std::mem::take(&mut self.commands)
     }
 

@@ -63,6 +63,8 @@ impl Session {
 
     /// Catches up with what other tabs stored, and replaces a connection that may have died unnoticed.
     pub(crate) fn wake(&mut self, stored: Option<&[Record]>) {
+        // A tab in the background reports nothing.
+        self.progress.reported_reply = 0;
         let latest =
             stored.map_or_else(|| self.record.clone(), |stored| Record::find(stored, &self.record.owner));
         if latest.conversation != self.record.conversation {

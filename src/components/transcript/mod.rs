@@ -73,7 +73,7 @@ fn EntryMessage(row: Row) -> impl IntoView {
             data-far=row.is_far
             hidden=move || entry.read().text.is_empty() && !has_card()
         >
-            <SpeakerName speaker />
+            <SpeakerName speaker author=entry.read_untracked().author.clone() />
             <div class="bubble" part="bubble" dir="auto" use:prose=entry />
             <When is=has_card>
                 <CardView card=CardScope::new(entry) />
@@ -108,11 +108,12 @@ fn PlainMessage(speaker: Speaker, text: String) -> impl IntoView {
 
 /// Names the speaker where otherwise only the layout would.
 #[component]
-fn SpeakerName(speaker: Speaker) -> impl IntoView {
+fn SpeakerName(speaker: Speaker, #[prop(optional)] author: String) -> impl IntoView {
     let (class, key) = match speaker {
         Speaker::Shopper => ("unseen", "you"),
         Speaker::Person => ("who", "person"),
         Speaker::Assistant | Speaker::Notice => return None,
     };
-    Some(view! { <Phrase class text=t(key) /> })
+    let text = if author.is_empty() { t(key) } else { author };
+    Some(view! { <Phrase class text /> })
 }

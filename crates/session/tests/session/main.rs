@@ -7,3 +7,4 @@ mod identity;
 mod seeded;
 mod tab;
 mod tabs;
+mod thread;
