@@ -12,6 +12,7 @@ use super::help_crawl::{crawl_panel, short_address};
 use super::page::SitePage;
 use super::parts::{empty, panel, with_query};
 use super::problem::Reply;
+use super::try_question::{encoder_notice, question_box};
 use crate::base::clock;
 use crate::help::crawls::{self, Crawl};
 use crate::help::written::{self, MAX_WRITTEN_BYTES};
@@ -38,6 +39,8 @@ pub async fn show(page: SitePage, typed: FormValues) -> Reply {
         }
     };
     let body = html! {
+        (encoder_notice(&page))
+        (question_box(&page, &typed))
         div.columns.ways-in {
             (panel("Your own text", "Give each question a heading: an answer is the passage under it.", own))
             (panel("A page of your site", "It is read now and once a day, even if robots.txt closes it.", by_address))

@@ -33,6 +33,7 @@ mod sign_in;
 mod sites;
 mod transcript;
 mod trouble;
+mod try_question;
 mod unanswered;
 mod worth;
 
@@ -73,6 +74,8 @@ fn pages() -> Routes {
         ("/admin/sites/{site}/help/progress", get(help_pages::progress)),
         ("/admin/sites/{site}/help/address", post(help_pages::add_address)),
         ("/admin/sites/{site}/help/answer", get(unanswered::show_form).post(unanswered::save)),
+        ("/admin/sites/{site}/help/try", get(try_question::show)),
+        ("/admin/sites/{site}/help/encoder", get(try_question::live_encoder)),
         ("/admin/sites/{site}/help/crawl", post(help_crawl::start)),
         ("/admin/sites/{site}/help/forget", post(help_crawl::forget)),
         (

@@ -12,6 +12,7 @@ use super::model_status;
 use super::page::SitePage;
 use super::parts::panel;
 use super::problem::Reply;
+use super::try_question::encoder_trouble;
 use super::unanswered;
 use super::{trouble, worth};
 use crate::base::clock::{self, DAY};
@@ -45,6 +46,7 @@ pub async fn show(page: SitePage, query: FormValues) -> Reply {
                 " Shoppers get buttons and search until midnight UTC."
             }
         }
+        (encoder_trouble(&page))
         (next_steps(&page).await?)
         div.row {
             nav.segments aria-label="Period" {

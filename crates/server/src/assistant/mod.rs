@@ -8,7 +8,6 @@ mod reply;
 pub mod token_use;
 mod tool_choice;
 mod tool_loop;
-#[expect(dead_code, reason = "the dashboard does not show a trial yet")]
 pub mod trial;
 pub mod unanswered;
 mod understander;

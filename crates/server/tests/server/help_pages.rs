@@ -1,8 +1,9 @@
 //! Help pages that a merchant writes or uploads.
 
-use http::Method;
+use axum::Router;
+use http::{Method, StatusCode};
 
-use crate::support::{SITE, TestApp};
+use crate::support::{SITE, TestApp, eventually, serve};
 
 async fn answer(app: &TestApp, question: &str) -> String {
     let mut shopper = app.shopper();
@@ -125,4 +126,44 @@ async fn an_answer_written_for_an_unanswered_question_is_used_and_takes_it_off_t
     merchant.post("/help/answer", &fields("Yes, behind the mill.")).await.says("Saved the answer.");
     merchant.get("/overview").await.lacks("parking").says("Who won the election?");
     assert!(answer(&app, "Is there parking nearby?").await.contains("behind the mill"));
+}
+
+#[tokio::test]
+async fn a_tried_question_shows_what_a_shopper_gets_and_leaves_no_trace() {
+    let app = TestApp::new().await;
+    app.add_help(
+        "/help",
+        "# Help\n\n## Do you wrap gifts?\n\nYes, <i>free</i>.\n\n## Is there parking?\n\nNo.",
+    )
+    .await;
+    let mut merchant = app.merchant().await;
+    merchant.get("/help").await.says("/help/try").says("The encoder is off");
+    merchant.get("/overview").await.lacks("encoder");
+    let tried = merchant.get("/help/try?question=do+you+wrap+gifts").await;
+    tried.says("Quotes a help passage.").says("Words alone").lacks("<i>");
+    assert!(tried.between("<figure", "</figure>").contains("Yes, &lt;i&gt;free"));
+    let tried = merchant.get("/help/try?question=who+won+the+election").await;
+    tried.says("found nothing").says("/help/answer?question=who+won+the+election").lacks("<figure");
+    assert!(app.sql("SELECT id FROM conversations").await.is_empty());
+    assert!(answer(&app, "do you wrap gifts").await.contains("free"));
+}
+
+#[tokio::test]
+async fn the_dashboard_says_when_the_encoder_cannot_be_had() {
+    let hub = serve(Router::new().fallback(async || StatusCode::SERVICE_UNAVAILABLE)).await;
+    let cache = tempfile::tempdir().unwrap();
+    let app = TestApp::with(|app| {
+        app.set("WEBNAV_ENCODER", "someone/encoder");
+        app.set("HF_ENDPOINT", &hub);
+        app.set("HF_HUB_CACHE", cache.path().to_str().unwrap());
+    });
+    let app = app.await;
+    let mut merchant = app.merchant().await;
+    merchant.get("/help/try?question=parking").await.says("Words alone");
+    let notice = "The encoder is not available, so words alone answer";
+    eventually("the download has failed", async || {
+        merchant.clone().get("/help/encoder").await.html.contains(notice)
+    })
+    .await;
+    merchant.get("/overview").await.says(notice);
 }
