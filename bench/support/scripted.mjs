@@ -53,7 +53,7 @@ async function model({ messages }, response) {
     response.write(`data: ${JSON.stringify({ ...chunk, choices: [{ index: 0, delta, finish_reason }] })}\n\n`);
   };
   response.writeHead(200, { "content-type": "text/event-stream" });
-  const callsTool = script.includes("track") && messages.at(-1).role != "tool";
+  const callsTool = script.includes("track") && !messages.some((message) => message.tool_call_id == "call_1");
   const [, count = 60, rate] = script.match(/say (\d+)(?: at (\d+))?/) ?? [];
   if (callsTool) {
     const call = { name: "query_logistics", arguments: '{"order_id":"SO-1"}' };

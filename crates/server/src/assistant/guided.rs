@@ -2,12 +2,13 @@
 //! model. It quotes and offers, and writes no sentence of its own.
 
 use anyhow::Result;
-use webnav_cards::strings::Strings;
+use webnav_cards::strings::{Lang, Strings};
 use webnav_cards::{Listing, markdown};
 use webnav_protocol::{Card, Entry, Mark, Pair, Speaker};
 use webnav_understanding::{Excerpt, Grade, Intent, Scope, Seen, Understanding};
 
 use super::own_tools::{numbered, source_button};
+use super::understander::Reading;
 use super::{Understander, tool_choice, unanswered};
 use crate::base::clock;
 use crate::button::ButtonCommand;
@@ -57,15 +58,26 @@ impl<'a> Reply<'a> {
     }
 }
 
-pub(super) async fn answer(turn: &mut Turn, understander: &Understander, text: &str) -> Result<()> {
+/// A message, and what guided mode makes of it.
+pub(super) struct Findings<'a> {
+    pub text: &'a str,
+    email: &'a Option<String>,
+    pub found: Understanding<'a>,
+    pub reply: Reply<'a>,
+}
+
+impl<'a> Findings<'a> {
+    pub fn new(shop: &'a Shop, reading: &'a Reading, seen: Seen<'a>, text: &'a str, lang: Lang) -> Self {
+        let mut found = reading.understand(seen, Scope::Anything);
+        let reply = Reply::choose(shop, &mut found, text, shop.site.strings(lang));
+        Self { text, email: &reading.message.email, found, reply }
+    }
+}
+
+pub(super) async fn answer(turn: &mut Turn, findings: Findings<'_>) -> Result<()> {
+    let Findings { text, found, reply, .. } = &findings;
     let shop = turn.shop.clone();
     let strings = shop.site.strings(turn.lang);
-    let reading = understander.read(&shop, text).await?;
-    let (page, shown) = (turn.visit.page.clone(), turn.memory().shown.clone());
-    let seen = Seen { page: &page, listed: &shown.listed, single: &shown.single };
-    let mut found = reading.understand(seen, Scope::Anything);
-    let reply = Reply::choose(&shop, &mut found, text, strings);
-
     if matches!(reply, Reply::Nothing | Reply::SmallTalk(_)) && awaits_confirmation(turn).await? {
         // An agent has no button, and its answer reminds it of the code.
         if turn.conversation().channel.is_chat() {
@@ -73,7 +85,7 @@ pub(super) async fn answer(turn: &mut Turn, understander: &Understander, text: &
         }
         return Ok(());
     }
-    let is_unanswered = reply.is_unanswered(&found);
+    let is_unanswered = reply.is_unanswered(found);
     if let Some(code) = shop.outage()
         && (is_unanswered || !found.products.is_empty())
     {
@@ -91,14 +103,19 @@ pub(super) async fn answer(turn: &mut Turn, understander: &Understander, text: &
         Reply::SmallTalk(Intent::Thanks) => turn.say(Speaker::Assistant, "chat.welcome"),
         Reply::SmallTalk(_) => turn.say(Speaker::Assistant, "chat.ask_for_words"),
         Reply::Nothing => decline(turn),
-        Reply::Found(tools) => {
-            show_products(turn, &found, strings);
-            show_passages(turn, &found, strings);
-            let typed = [("order_id", &found.order_number), ("email", &reading.message.email)];
-            show_tools(turn, &tools, &typed, strings);
-        }
+        Reply::Found(_) => show_found(turn, &findings),
     }
     Ok(())
+}
+
+pub(super) fn show_found(turn: &mut Turn, Findings { found, reply, email, .. }: &Findings) {
+    let site = turn.site.clone();
+    let strings = site.strings(turn.lang);
+    show_products(turn, found, strings);
+    show_passages(turn, found, strings);
+    if let Reply::Found(tools) = reply {
+        show_tools(turn, tools, &[("order_id", &found.order_number), ("email", email)], strings);
+    }
 }
 
 /// Answers the press on an offered heading.
@@ -137,18 +154,24 @@ fn show_products(turn: &mut Turn, found: &Understanding, strings: Strings) {
         (Grade::Answer, ..) => "chat.found_products",
         _ => "chat.found_partly",
     };
+    let card = product_card(turn, found);
+    let text = paragraph(&strings.fill(key, &[("name", &first.name)]));
+    let for_model = note(&format!("A search showed these products:\n{}", numbered(&found.products)));
+    turn.add(Entry { text, card: Some(card), ..Entry::default() }, &[for_model]);
+}
+
+pub(super) fn product_card(turn: &Turn, found: &Understanding) -> Card {
     let mut card = turn.shop.carousel(turn.lang, found.products.iter().copied());
     if !found.order.is_empty() && turn.shop.tools.can_fill_basket() {
         let line = |(listing, quantity): &(&Listing, u32)| format!("{quantity} × {}", listing.name);
         let lines = found.order.iter().map(line).collect::<Vec<_>>().join(", ");
         let items = found.order.iter().map(|(listing, quantity)| (listing.sku.clone(), *quantity)).collect();
         card.buttons.push(
-            ButtonCommand::AddAll { items }.primary(&strings.fill("chat.add_all", &[("items", &lines)])),
+            ButtonCommand::AddAll { items }
+                .primary(&turn.strings().fill("chat.add_all", &[("items", &lines)])),
         );
     }
-    let text = paragraph(&strings.fill(key, &[("name", &first.name)]));
-    let for_model = note(&format!("A search showed these products:\n{}", numbered(&found.products)));
-    turn.add(Entry { text, card: Some(card), ..Entry::default() }, &[for_model]);
+    card
 }
 
 fn show_passages(turn: &mut Turn, found: &Understanding, strings: Strings) {

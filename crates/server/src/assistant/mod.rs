@@ -1,5 +1,6 @@
 //! Answers what a shopper types: with a model where one is available, and in guided mode otherwise.
 
+mod briefing;
 mod guided;
 mod model_breaker;
 mod own_tools;
@@ -8,17 +9,21 @@ mod reply;
 pub mod token_use;
 mod tool_choice;
 mod tool_loop;
+mod tool_offer;
 pub mod trial;
 pub mod unanswered;
 mod understander;
 
 use anyhow::{Context, Result};
-use webnav_model::{Model, Tools};
+use webnav_model::Model;
 use webnav_protocol::{Entry, Speaker};
+use webnav_understanding::Seen;
 
+use self::guided::Findings;
 use self::model_breaker::ModelBreaker;
 pub use self::prompt::with_surroundings;
 use self::tool_loop::Ended;
+use self::tool_offer::ToolOffer;
 pub use self::understander::Understander;
 use crate::base::{Config, clock};
 use crate::button::ButtonCommand;
@@ -33,7 +38,7 @@ pub struct Assistant {
     model: Option<ModelBreaker>,
     pub understander: Understander,
     /// The tools that each site offers to the model.
-    tools: PerSite<Tools>,
+    tools: PerSite<ToolOffer>,
 }
 
 pub fn configured_model(config: &Config) -> Result<Option<Model>> {
@@ -60,20 +65,30 @@ impl Assistant {
             return Ok(());
         }
         turn.count(Tally::Question);
-        let Some(breaker) = &self.model else { return guided::answer(turn, &self.understander, text).await };
+        let shop = turn.shop.clone();
+        let reading = self.understander.read(&shop, text).await?;
+        let (page, shown) = (turn.visit.page.clone(), turn.memory().shown.clone());
+        let seen = Seen { page: &page, listed: &shown.listed, single: &shown.single };
+        let mut findings = Findings::new(&shop, &reading, seen, text, turn.lang);
+        let Some(breaker) = &self.model else { return guided::answer(turn, findings).await };
+
         let used = token_use::today(turn.db(), &turn.site.id, clock::now()).await?;
         let budget_left = i64::from(turn.site.settings.daily_tokens) - used;
-        if budget_left > 0
-            && breaker.is_up()
-            && self.converse(turn, breaker, budget_left).await? == Ended::Answered
-        {
-            turn.memory_mut().knows_model_is_away = false;
-            return Ok(());
+        if budget_left > 0 && breaker.is_up() {
+            let mut progress = briefing::open(turn, &mut findings).await?;
+            match self.converse(turn, breaker, budget_left, &mut progress).await? {
+                Ended::Answered => {
+                    turn.memory_mut().knows_model_is_away = false;
+                    return briefing::close(turn, findings, &progress).await;
+                }
+                Ended::WithRetry => return Ok(()),
+                Ended::WithoutAnswer => {}
+            }
         }
         if !std::mem::replace(&mut turn.memory_mut().knows_model_is_away, true) {
             turn.say(Speaker::Notice, "chat.model_away");
         }
-        guided::answer(turn, &self.understander, text).await
+        guided::answer(turn, findings).await
     }
 
     pub async fn retry(&self, turn: &mut Turn, pressed: u32) -> Result<()> {

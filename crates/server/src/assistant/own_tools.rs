@@ -1,12 +1,14 @@
-//! The tools that the model is offered: the shop's, and searches of ours in place of whole lists.
+//! The tools of Webnav's own that the model is offered, such as searches in place of whole lists.
 
 use anyhow::Result;
 use serde_json::{Value, json};
 use webnav_cards::Listing;
-use webnav_model::{Message, ToolSpec, Tools};
+use webnav_model::{Message, ToolSpec};
 use webnav_protocol::{Button, Entry};
-use webnav_understanding::{Excerpt, Grade, Scope, Seen};
+use webnav_understanding::{Excerpt, Grade, Scope, Seen, Understanding};
 
+use super::briefing::Progress;
+use super::tool_offer::ToolOffer;
 use super::{Understander, unanswered};
 use crate::checkout::calling::{self, Shown};
 use crate::conversation::Turn;
@@ -14,42 +16,25 @@ use crate::inbox::contact_form;
 use crate::shop::call_log::Asker;
 use crate::shop::{LIST_PRODUCTS, Shop};
 
-/// OpenAI refuses a request with more.
-const MAX_OFFERED: usize = 128;
 const PRODUCTS_SHOWN: usize = 8;
 const DESCRIPTION_CHARS: usize = 160;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum OwnTool {
     SearchProducts,
     SearchHelp,
     AskForPerson,
-}
-
-pub(super) fn offer(shop: &Shop) -> Tools {
-    let shop_tools = shop.tools.enabled().filter(|tool| tool.name() != LIST_PRODUCTS).map(|tool| ToolSpec {
-        name: tool.name().to_owned(),
-        description: tool.spec.description.clone(),
-        schema: tool.spec.input_schema.clone(),
-    });
-    let mut tools: Vec<_> = OwnTool::all(shop).map(|tool| tool.spec(shop)).chain(shop_tools).collect();
-    if tools.len() > MAX_OFFERED {
-        tracing::warn!(
-            site = shop.site.id,
-            "a model takes {MAX_OFFERED} tools, so the last ones have only their buttons"
-        );
-        tools.truncate(MAX_OFFERED);
-    }
-    Tools::new(tools)
+    /// Only a site with many tools offers this one.
+    FindTools,
 }
 
 impl OwnTool {
-    fn all(shop: &Shop) -> impl Iterator<Item = Self> {
-        shop.tools
-            .get(LIST_PRODUCTS)
-            .map(|_| Self::SearchProducts)
-            .into_iter()
-            .chain([Self::SearchHelp, Self::AskForPerson])
+    pub(super) fn all(shop: &Shop) -> impl Iterator<Item = Self> {
+        shop.tools.get(LIST_PRODUCTS).map(|_| Self::SearchProducts).into_iter().chain([
+            Self::SearchHelp,
+            Self::AskForPerson,
+            Self::FindTools,
+        ])
     }
 
     pub(super) fn named(name: &str, shop: &Shop) -> Option<Self> {
@@ -59,11 +44,12 @@ impl OwnTool {
     }
 
     /// A shop's own tool keeps its name.
-    fn name(self, shop: &Shop) -> String {
+    pub(super) fn name(self, shop: &Shop) -> String {
         let mut name = match self {
             Self::SearchProducts => "search_products",
             Self::SearchHelp => "search_help",
             Self::AskForPerson => "ask_for_person",
+            Self::FindTools => "find_tools",
         }
         .to_owned();
         while shop.tools.offered(&name).is_some() {
@@ -72,7 +58,7 @@ impl OwnTool {
         name
     }
 
-    fn spec(self, shop: &Shop) -> ToolSpec {
+    pub(super) fn spec(self, shop: &Shop) -> ToolSpec {
         let description = match self {
             Self::AskForPerson => {
                 let description = "Shows the shop's contact details and a form that reaches its staff. \
@@ -83,6 +69,10 @@ impl OwnTool {
             Self::SearchProducts => {
                 "Shows products, with their SKUs and prices. Use it whenever the shopper asks what the shop \
                  sells or names a product, also to get a SKU for an order. An empty query lists some."
+            }
+            Self::FindTools => {
+                "The shop has more tools than you see. Finds those for a task, and offers them to you. \
+                 Use it before you say that something cannot be done."
             }
             Self::SearchHelp => {
                 "Searches the shop's help pages: shipping, returns, sizes, payment and other policies."
@@ -96,24 +86,29 @@ impl OwnTool {
         }
     }
 
-    /// `sources` gathers links to the help pages that the model reads.
     pub(super) async fn run(
         self,
         turn: &mut Turn,
         understander: &Understander,
+        offer: &ToolOffer,
         arguments: &Value,
-        sources: &mut Vec<Button>,
+        progress: &mut Progress,
         tell: impl FnOnce(String) -> Message,
     ) -> Result<Shown> {
         let query = arguments["query"].as_str().unwrap_or_default().trim();
-        match self {
-            Self::AskForPerson => return contact_form::offer(turn, tell).await.map(|()| Shown::Question),
-            Self::SearchProducts => return search_products(turn, understander, query, tell).await,
-            Self::SearchHelp => {
-                let found = search_help(turn, understander, query, sources).await?;
-                turn.add(Entry::default(), &[tell(found)]);
+        let told = match self {
+            Self::AskForPerson => {
+                progress.has_offered_person = true;
+                return contact_form::offer(turn, tell).await.map(|()| Shown::Question);
             }
-        }
+            Self::SearchProducts => return search_products(turn, understander, query, progress, tell).await,
+            Self::SearchHelp => search_help(turn, understander, query, progress).await?,
+            Self::FindTools => match offer.matching(query).len() {
+                0 => "No tool matches. Try English keywords, or say that it cannot be done.".to_owned(),
+                _ => "The tools that match are now offered to you.".to_owned(),
+            },
+        };
+        turn.add(Entry::default(), &[tell(told)]);
         Ok(Shown::Answer)
     }
 }
@@ -122,6 +117,7 @@ async fn search_products(
     turn: &mut Turn,
     understander: &Understander,
     query: &str,
+    progress: &mut Progress,
     tell: impl FnOnce(String) -> Message,
 ) -> Result<Shown> {
     let reading = understander.read(&turn.shop, query).await?;
@@ -142,11 +138,18 @@ async fn search_products(
         "No product matches. Try other keywords, or say so.".to_owned()
     } else {
         let caveat = if grade == Grade::Answer { "" } else { "None is an exact match. " };
-        format!("{caveat}The shopper sees these as cards, in this order:\n{}", numbered(&found))
+        caveat.to_owned() + &shown_products(&found)
     };
-    let card = (!found.is_empty()).then(|| turn.shop.carousel(turn.lang, found));
+    let is_new =
+        found.iter().any(|listing| listing.sku.is_empty() || !progress.shown_skus.contains(&listing.sku));
+    progress.shown_skus.extend(found.iter().map(|listing| listing.sku.clone()));
+    let card = is_new.then(|| turn.shop.carousel(turn.lang, found));
     turn.add(Entry { card, ..Entry::default() }, &[tell(told)]);
     Ok(Shown::Answer)
+}
+
+pub(super) fn shown_products(listings: &[&Listing]) -> String {
+    format!("The shopper sees these as cards, in this order:\n{}", numbered(listings))
 }
 
 pub(super) fn numbered(listings: &[&Listing]) -> String {
@@ -165,24 +168,31 @@ async fn search_help(
     turn: &mut Turn,
     understander: &Understander,
     query: &str,
-    sources: &mut Vec<Button>,
+    progress: &mut Progress,
 ) -> Result<String> {
     let reading = understander.read(&turn.shop, query).await?;
     let found = reading.understand(Seen::default(), Scope::Help);
-    let mut told = String::new();
     if found.is_unanswered() {
         record_question(turn);
-        told += if found.passages.is_empty() {
-            "The help pages say nothing about this. Tell the shopper that you do not know."
-        } else {
+    }
+    Ok(read_passages(&found, progress))
+}
+
+pub(super) fn read_passages(found: &Understanding, progress: &mut Progress) -> String {
+    let mut told = match found.passage_grade {
+        Grade::Answer => "",
+        Grade::Offer => {
             "These match only in part. Unless they answer the question, say that you do not know.\n\n"
-        };
+        }
+        Grade::Declined => "The help pages say nothing about this. Tell the shopper that you do not know.",
     }
-    for excerpt in found.passages {
+    .to_owned();
+    for excerpt in &found.passages {
         told += &format!("## {}\n{}\n\n", excerpt.heading, excerpt.markdown);
-        sources.extend(source_button(excerpt).filter(|source| !sources.contains(source)));
+        let source = source_button(excerpt).filter(|source| !progress.sources.contains(source));
+        progress.sources.extend(source);
     }
-    Ok(told)
+    told
 }
 
 fn record_question(turn: &mut Turn) {

@@ -7,6 +7,7 @@ use crate::site::Site;
 const RULES: &str = "\
 Answer briefly, in the language that the shopper writes in.
 Use the tools for products, prices, orders and policies. Never guess them. If the tools do not have the answer, say that you do not know.
+If a search has just returned what the shopper asked for, answer from it without calling another tool.
 The shopper sees each tool result as a card, so do not repeat its contents.
 A tool that changes something only shows a confirmation card. It runs when the shopper presses Confirm, never when they type yes. Call it as soon as you have its arguments, with all products in one order.
 If an outcome is unknown, say exactly that, never that it failed.
@@ -39,4 +40,14 @@ pub fn with_surroundings(text: &str, shop: &Shop, visit: &Visit, basket: &[Price
         told += &format!("[page] In the basket: {}\n", items.join(", "));
     }
     told + text
+}
+
+/// The shopper's own words in a text that [`with_surroundings`] made.
+pub(super) fn without_surroundings(mut text: &str) -> &str {
+    while text.starts_with("[page]")
+        && let Some((_, rest)) = text.split_once('\n')
+    {
+        text = rest;
+    }
+    text
 }

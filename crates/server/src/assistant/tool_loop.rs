@@ -3,11 +3,13 @@
 use anyhow::Result;
 use webnav_cards::markdown;
 use webnav_model::{Message, Request, ToolCall, estimate_tokens, trim};
-use webnav_protocol::{Button, Card, Entry, Speaker};
+use webnav_protocol::{Card, Entry, Speaker};
 
+use super::briefing::Progress;
 use super::model_breaker::ModelBreaker;
-use super::own_tools::{self, OwnTool};
+use super::own_tools::OwnTool;
 use super::reply::{self, End};
+use super::tool_offer::ToolOffer;
 use super::{Assistant, Understander, prompt, token_use};
 use crate::base::{METRICS, clock};
 use crate::checkout::calling::{self, Asked, Shown};
@@ -20,9 +22,10 @@ const HISTORY_TOKENS: usize = 6000;
 /// History is read from a multiple of this many entries, so that its start seldom moves.
 const RECALL_STRIDE: u32 = 200;
 
-#[derive(PartialEq)]
 pub(super) enum Ended {
     Answered,
+    /// The reply was stopped or cut off, and the shopper has been offered Retry.
+    WithRetry,
     /// The model failed, said nothing, or used up its steps or the budget.
     WithoutAnswer,
 }
@@ -33,15 +36,17 @@ impl Assistant {
         turn: &mut Turn,
         breaker: &ModelBreaker,
         mut budget_left: i64,
+        progress: &mut Progress,
     ) -> Result<Ended> {
         let site = turn.site.clone();
         let system = prompt::system(&site);
-        let tools = &*self.tools.get_or_make(&site, |_| Ok(own_tools::offer(&turn.shop)))?;
+        let offer = self.tools.get_or_make(&site, |_| Ok(ToolOffer::new(&turn.shop)))?;
         let mut history = earlier_messages(turn).await?;
-        let (mut calls_left, mut sources) = (MAX_CALLS, Vec::new());
+        let mut calls_left = MAX_CALLS;
         for _ in 0..MAX_STEPS {
             history.extend(turn.take_model_messages());
             let messages = trim(&history, HISTORY_TOKENS);
+            let tools = &offer.for_conversation(messages, &turn.shop);
             let reply =
                 reply::stream(turn, &breaker.model, Request { system: &system, messages, tools }).await;
             let (calls, tokens) = match &reply.end {
@@ -57,9 +62,10 @@ impl Assistant {
             METRICS.model_tokens.inc_by(tokens as u64);
             turn.queue_write(token_use::add(&site.id, tokens, clock::now()));
             let has_spoken = !reply.text.trim().is_empty();
+            progress.has_spoken |= has_spoken;
             if has_spoken || !calls.is_empty() {
-                let card = (has_spoken && !sources.is_empty())
-                    .then(|| Card { buttons: sources.split_off(0), ..Card::default() });
+                let card = (has_spoken && !progress.sources.is_empty())
+                    .then(|| Card { buttons: progress.sources.split_off(0), ..Card::default() });
                 let entry = Entry { text: markdown::render(&reply.text), card, ..Entry::default() };
                 turn.add(entry, &[Message::Assistant { text: reply.text, calls: calls.clone() }]);
             }
@@ -68,7 +74,7 @@ impl Assistant {
                     breaker.answered();
                     if is_cut {
                         turn.offer_retry("chat.cut_short");
-                        return Ok(Ended::Answered);
+                        return Ok(Ended::WithRetry);
                     }
                 }
                 End::Stopped => return Ok(stopped(turn)),
@@ -88,8 +94,8 @@ impl Assistant {
             if has_spoken {
                 turn.save().await?;
             }
-            match run_calls(turn, &self.understander, calls, &mut calls_left, &mut sources).await? {
-                Shown::Answer => {}
+            match run_calls(turn, &self.understander, &offer, calls, &mut calls_left, progress).await? {
+                Shown::Refusal | Shown::Answer => {}
                 Shown::Question => return Ok(Ended::Answered),
                 Shown::Stopped => return Ok(stopped(turn)),
             }
@@ -115,7 +121,7 @@ async fn earlier_messages(turn: &Turn) -> Result<Vec<Message>> {
 fn stopped(turn: &mut Turn) -> Ended {
     let why = if turn.is_server_stopping() { "chat.interrupted" } else { "chat.stopped" };
     turn.offer_retry(why);
-    Ended::Answered
+    Ended::WithRetry
 }
 
 enum Running {
@@ -128,9 +134,10 @@ enum Running {
 async fn run_calls(
     turn: &mut Turn,
     understander: &Understander,
+    offer: &ToolOffer,
     calls: Vec<ToolCall>,
     calls_left: &mut usize,
-    sources: &mut Vec<Button>,
+    progress: &mut Progress,
 ) -> Result<Shown> {
     let begin = |call: ToolCall| {
         let running = match (calls_left.checked_sub(1), OwnTool::named(&call.name, &turn.shop)) {
@@ -146,11 +153,18 @@ async fn run_calls(
     let running: Vec<_> = calls.into_iter().map(begin).collect();
     let mut all = Shown::Answer;
     for (ToolCall { id, name, arguments, .. }, running) in running {
-        let tell = |content| Message::Result { call_id: id, name, content };
+        let tell = |content| Message::Result { call_id: id, name: name.clone(), content };
         match running {
-            Running::AtGate(asked) => all = all.max(calling::show(turn, asked, tell).await?),
+            Running::AtGate(asked) => {
+                let shown = calling::show(turn, asked, tell).await?;
+                progress.awaits_shopper |= shown == Shown::Question;
+                if shown == Shown::Answer {
+                    progress.answered_tools.push(name);
+                }
+                all = all.max(shown);
+            }
             Running::Own(tool) => {
-                all = all.max(tool.run(turn, understander, &arguments, sources, tell).await?)
+                all = all.max(tool.run(turn, understander, offer, &arguments, progress, tell).await?)
             }
             Running::OverLimit => {
                 turn.add(Entry::default(), &[tell(format!("Not run: a turn may make {MAX_CALLS} calls."))]);

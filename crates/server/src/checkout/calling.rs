@@ -30,6 +30,8 @@ pub struct Asked {
 /// the turn goes on.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Shown {
+    /// The gate did not send the call, and only the model is told.
+    Refusal,
     Answer,
     /// A confirmation or a login card: the next step is the shopper's.
     Question,
@@ -92,7 +94,11 @@ async fn show_verdict(
                 let again = ButtonCommand::Call { tool: tool.clone(), arguments: arguments.clone() };
                 card.buttons.push(again.button(turn.strings().get("chat.retry")));
             }
-            let shown = if answer.needs_login() { Shown::Question } else { Shown::Answer };
+            let shown = match answer.outcome {
+                _ if answer.needs_login() => Shown::Question,
+                Outcome::Refused if answer.card.is_none() => Shown::Refusal,
+                _ => Shown::Answer,
+            };
             add_answer(turn, &tool, arguments, *answer, Entry::default(), told);
             Ok(shown)
         }

@@ -15,6 +15,8 @@ use crate::button::ButtonCommand;
 use crate::db::{Db, Statement};
 use crate::site::Site;
 
+const NOTE_MARK: &str = "[event]";
+
 /// A draft ends in one of two ways. [`Draft::commit`] stores it as a whole turn. [`Draft::begin`] makes it the
 /// start of a running turn, which goes on collecting changes in it.
 pub struct Draft {
@@ -180,7 +182,11 @@ impl Draft {
 
 /// Tells the model of something that it did not do itself.
 pub fn note(event: &str) -> Message {
-    Message::User(format!("[event] {event}"))
+    Message::User(format!("{NOTE_MARK} {event}"))
+}
+
+pub fn is_note(text: &str) -> bool {
+    text.starts_with(NOTE_MARK)
 }
 
 /// Text that is shown exactly as written.

@@ -22,7 +22,7 @@ use anyhow::Result;
 use tokio::time::{Instant, sleep};
 
 use self::broadcast::TurnBroadcasts;
-pub use self::draft::{Draft, note, paragraph};
+pub use self::draft::{Draft, is_note, note, paragraph};
 pub use self::follow::Follower;
 pub use self::memory::{AwaitingLogin, Memory, Person};
 pub use self::menu::{menu, tool_button};

@@ -7,6 +7,7 @@ mod support;
 
 mod agents;
 mod backups;
+mod briefing;
 mod catalogue_freshness;
 mod chat_api;
 mod confirmation;

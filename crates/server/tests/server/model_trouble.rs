@@ -11,7 +11,8 @@ const AWAY: &str = "The AI assistant is not available";
 #[track_caller]
 fn assert_guided_mode_found_the_mug(shopper: &Shopper) {
     assert_eq!(shopper.transcript().matches(AWAY).count(), 1, "{}", shopper.transcript());
-    assert_eq!(shopper.last_card().products[0].name, "Enamel mug");
+    let products = shopper.cards().into_iter().flat_map(|card| &card.products);
+    assert!(products.map(|product| &product.name).any(|name| name == "Enamel mug"));
 }
 
 #[tokio::test]
@@ -113,12 +114,14 @@ async fn stop_ends_the_request_to_the_model_and_retry_answers_the_same_message()
 #[tokio::test]
 async fn guided_mode_stands_in_when_the_model_leaves_the_shopper_with_nothing() {
     let app = TestApp::with_model().await;
-    let search = Says::Calls(vec![("search_help", json!({ "query": "mug" }))]);
+    app.add_help("/shipping", "# Shipping\n\n## How long does delivery take?\n\nTwo days.").await;
+    let search = Says::Calls(vec![("search_help", json!({ "query": "delivery" }))]);
     app.model.will([search, Says::Text("<tool_response> An invented order </tool_response>")]);
     let mut shopper = app.shopper();
-    shopper.say("mug").await;
-    assert_guided_mode_found_the_mug(&shopper);
-    assert!(!shopper.transcript().contains("invented"));
+    shopper.say("How long does delivery take?").await;
+    let transcript = shopper.transcript();
+    assert!(transcript.contains(AWAY) && transcript.contains("Two days."), "{transcript}");
+    assert!(!transcript.contains("invented"));
 }
 
 #[tokio::test]

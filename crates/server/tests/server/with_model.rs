@@ -88,7 +88,7 @@ async fn the_prompt_is_no_larger_with_50_000_products_than_with_50() {
         let mut shopper = app.shopper();
         shopper.say("mugs?").await;
         let request = app.model.requests().pop().unwrap();
-        assert!(results(&request)[2].contains(&last.to_uppercase()));
+        assert!(results(&request).last().unwrap().contains(&last.to_uppercase()));
         sizes.push(request.to_string().len());
     }
     assert_eq!(sizes[0], sizes[1]);
