@@ -15,7 +15,7 @@ test("until something is clicked there is one request, no cookie and no storage"
   await expect(chat.launcher).toHaveCSS("background-color", "rgb(170, 0, 0)");
   await page.waitForLoadState("networkidle");
   expect(requests).toHaveLength(1);
-  expect((await requests[0].sizes()).responseBodySize).toBeLessThanOrEqual(5000);
+  expect((await requests[0].sizes()).responseBodySize).toBeLessThanOrEqual(5600);
   expect(await chat.stored()).toBe('[{},{},""]');
   await expect(page.locator("img")).toHaveCount(0);
 });

@@ -74,6 +74,8 @@ for (const [what, token, userId] of [
     await other.choose("My balance");
     await expect(other.card("Please sign in")).toBeVisible();
     expect(merchant.callsTo("my_balance")[0].token).toBeUndefined();
+    // With both tabs open, each would carry on from the login card, and one would be told to wait its turn.
+    await other.page.close();
     await page.reload();
     await chat.signIn("good-ann", "ann");
     await chat.say("Again");
