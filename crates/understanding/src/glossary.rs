@@ -54,9 +54,9 @@ pub(crate) fn in_english(text: &str) -> String {
 
 fn inflected(word: &str) -> Option<&'static str> {
     let stems = PREFIXES.iter().filter_map(|prefix| word.strip_prefix(prefix));
-    let mut stems = stems.flat_map(|stem| ENDINGS.iter().filter_map(|ending| stem.strip_suffix(ending)));
+    let stems = stems.flat_map(|stem| ENDINGS.iter().filter_map(|ending| stem.strip_suffix(ending)));
     // Two letters are too few to trust once something has been cut off.
-    stems.find_map(|stem| ENGLISH.get(stem).filter(|_| stem == word || stem.chars().count() > 2)).copied()
+    stems.filter(|stem| *stem == word || stem.chars().count() > 2).find_map(|stem| ENGLISH.get(stem)).copied()
 }
 
 /// The longest term at each place, from left to right.

@@ -214,7 +214,7 @@ impl Text {
             amount = amount.checked_mul(if matches!(factor, '千' | '천') { 1_000 } else { 10_000 }.into())?;
             end += 1;
         }
-        let after = self.next_is("currency", end).filter(|_| before.is_none());
+        let after = if before.is_none() { self.next_is("currency", end) } else { None };
         found.numbers.push(amount);
         found.has_currency |= before.is_some() || after.is_some();
         Some(after.map_or(end, |currency| currency.span.end))

@@ -108,9 +108,7 @@ impl<'a> Understanding<'a> {
             whole.passages().filter_map(Candidate::passage).find(|it| is_heading(it, &words))
         {
             self.set_passages(vec![excerpt], Grade::Answer);
-        } else if let Some(listing) =
-            pointed_at.and_then(|it| picking::pointed_at(it, shop)).filter(|_| !is_cued)
-        {
+        } else if !is_cued && let Some(listing) = pointed_at.and_then(|it| picking::pointed_at(it, shop)) {
             self.set_products(Picked { products: vec![listing], grade: Grade::Answer }, &[&message.whole]);
         } else if picking::has_only_price_wish(message) && shop.catalogue.is_some() {
             let picked = picking::by_price_alone(&message.price, shop);

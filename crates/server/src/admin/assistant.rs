@@ -37,7 +37,8 @@ pub async fn save(page: SitePage, typed: FormValues) -> Reply {
 fn budget(typed: &str) -> Result<u32> {
     let plain: String = typed.nfkc().collect();
     let groups: Vec<_> = plain.split([',', '.', ' ', '_', '\'']).collect();
-    let number = groups.concat().parse().ok().filter(|_| groups[1..].iter().all(|group| group.len() == 3));
+    let is_grouped_in_threes = groups[1..].iter().all(|group| group.len() == 3);
+    let number = if is_grouped_in_threes { groups.concat().parse().ok() } else { None };
     number.with_context(|| {
         format!("the budget must be a whole number from 0 to {}, not {typed:?}", grouped(u32::MAX.into()))
     })

@@ -102,9 +102,9 @@ async fn next_steps(page: &SitePage) -> Result<Markup> {
             "Customise",
         ),
     ];
-    let Some(next) = steps.iter().position(|(is_done, ..)| !is_done).filter(|_| conversations < SETTLED_IN)
-    else {
-        return Ok(html! {});
+    let next = match steps.iter().position(|(is_done, ..)| !is_done) {
+        Some(next) if conversations < SETTLED_IN => next,
+        _ => return Ok(html! {}),
     };
     let list = html! {
         ol.steps {

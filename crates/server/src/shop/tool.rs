@@ -90,9 +90,11 @@ pub struct Toolbox {
 impl Toolbox {
     pub(super) fn new(site: &Site) -> Self {
         let actions = &site.settings.actions;
-        let offered =
-            site.discovery.iter().filter(|_| actions.enabled).flat_map(|discovery| &discovery.tools);
-        let all: Vec<_> = offered.map(|spec| Arc::new(Tool::new(spec.clone(), actions))).collect();
+        let offered = match &site.discovery {
+            Some(discovery) if actions.enabled => discovery.tools.as_slice(),
+            _ => &[],
+        };
+        let all: Vec<_> = offered.iter().map(|spec| Arc::new(Tool::new(spec.clone(), actions))).collect();
         let basket_order = all.iter().find(|tool| tool.enabled && tool.takes_basket()).cloned();
         Self { all, basket_order }
     }

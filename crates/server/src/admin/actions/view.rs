@@ -107,8 +107,10 @@ fn connection(page: &SitePage, form: &ActionsForm, site: &Site) -> Markup {
     let unsaved: BTreeSet<_> = form.unsaved_headers().collect();
     let is_same_host =
         host_of(&site.settings.actions.endpoint) == host_of(&page.site.settings.actions.endpoint);
-    let saved = page.site.secrets.auth_headers.keys().filter(|_| is_same_host);
-    let names: BTreeSet<_> = saved.chain(unsaved.iter().copied()).collect();
+    let mut names = unsaved.clone();
+    if is_same_host {
+        names.extend(page.site.secrets.auth_headers.keys());
+    }
     let unfinished = if typed.get("header_value").is_empty() { typed.get("header_name") } else { "" };
     let next = FormValues::default().with("header_name", unfinished);
     html! {

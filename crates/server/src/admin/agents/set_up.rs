@@ -171,7 +171,9 @@ fn read_node(typed: &FormValues, earlier: Option<&Node>) -> Result<Node> {
         "" => None,
         json => Some(serde_json::from_str(json).context("the contact grant is not JSON")?),
     };
-    if let Some(new) = grant.as_ref().filter(|_| earlier.is_none_or(|earlier| earlier.grant != grant)) {
+    if let Some(new) = &grant
+        && earlier.is_none_or(|earlier| earlier.grant != grant)
+    {
         check_grant(new, &did, seconds())?;
     }
     Ok(Node { did, card_url: typed.get("card_url").to_owned(), grant })
