@@ -61,7 +61,9 @@ test("an agent that signs with muretai's code is held, is approved and places an
   await go(page, "Visitors and receipts");
   const downloading = page.waitForEvent("download");
   await page.getByRole("row", { name: order }).getByRole("link", { name: "Download" }).click();
-  const receipt = Object.values(JSON.parse(await readFile(await (await downloading).path())));
+  const file = JSON.parse(await readFile(await (await downloading).path()));
+  expect(file.order_id).toBe(order);
+  const receipt = [file.offer, file.confirmation];
   expect(receipt.map(({ text }) => text)).toEqual([offer, confirmation]);
   expect(receipt.map((message) => seam.verifyEnvelopeSignature(message))).toEqual([true, true]);
 });

@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { createServer, build, preview } from "vite";
 import { expect, test } from "./support/fixtures.js";
+import { connectTo } from "./support/merchant.js";
 
 let app;
 const run = async (command, ...words) => (await promisify(execFile)(command, words, { cwd: app })).stdout;
@@ -53,7 +54,7 @@ for (const [what, start] of Object.entries(VITE)) {
     const vite = await start(app);
     try {
       const [url] = vite.resolvedUrls.local;
-      await webnav.run("site", "add", url, "--mcp", `${merchant.url}/mcp`);
+      await webnav.run("site", "add", url, ...connectTo(merchant));
       await page.goto(url);
       await chat.open();
       await chat.choose("My balance");

@@ -26,7 +26,7 @@ test("Enter that accepts an IME candidate sends nothing, and Shift+Enter is a ne
   await page.keyboard.type("2");
   await expect(chat.box).toHaveValue("襪子\n2");
   await chat.box.dispatchEvent("keydown", { key: "Enter", keyCode: 13 });
-  await expect(chat.messages).toHaveText([/help/, /襪子\s*2/, "Noted."]);
+  await expect(chat.messages).toHaveText([/help/, /襪子\s*2/, "Noted.", /Socks/]);
 });
 
 test("the box takes typing before the wasm, and a composition goes on through its arrival", async ({
