@@ -86,7 +86,7 @@ async function measure(webnav, { fill, ask }, rows) {
   const get = await signIn(webnav);
   const home = await get("/admin");
   const [site, id] = home.match(/\/admin\/sites\/(\w+)/);
-  const navigation = home.match(/<nav aria-label="Site">.*?<\/nav>/)[0].matchAll(/href="[^"]*(\/[\w-]+)".*?<\/svg>([^<]+)/g);
+  const navigation = home.match(/<nav aria-label="Site">.*?<\/nav>/)[0].matchAll(/href="\/admin\/sites\/\w+(\/[\w-]+)".*?<\/svg>([^<]+)/g);
   const views = { ...Object.fromEntries([...navigation].map(([, path, name]) => [name, path])), ...VIEWS };
 
   await fill(webnav, history(id, rows));
