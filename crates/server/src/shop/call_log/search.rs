@@ -52,9 +52,11 @@ impl Filter {
             _ if !self.conversation_id.is_empty() => {
                 calls_led_by!("conversation_id = $11 AND site_id || '' = $1")
             }
+            // Without the subquery, SQLite would rather read every call in order than sort the few that match.
             _ if !self.order_id.is_empty() => {
                 calls_led_by!(
-                    "site_id = $1 AND LOWER(order_id) IN (LOWER($10), '#' || LOWER($10)) AND order_id <> ''"
+                    "id IN (SELECT id FROM calls WHERE site_id = $1 AND order_id <> ''
+                            AND LOWER(order_id) IN (LOWER($10), '#' || LOWER($10)))"
                 )
             }
             Kind::Ended(Outcome::Unknown) => calls_led_by!("site_id = $1 AND outcome = 'unknown'"),
