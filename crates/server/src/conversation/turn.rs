@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use tokio::sync::mpsc::Receiver;
+use tokio::task::JoinSet;
 use webnav_protocol::{Entry, Event, Patch, State};
 
 use super::broadcast::{Frame, TurnBroadcast};
@@ -61,19 +62,12 @@ impl Turn {
     /// Does the turn's work while keeping its lease, then frees the conversation. After an error the
     /// lease runs out instead, and the turn is closed like one whose server died.
     pub async fn run(mut self, work: impl AsyncFnOnce(&mut Self) -> Result<()>) {
-        let (db, id, number) = (self.db().clone(), self.conversation.id.clone(), self.conversation.turn);
-        let renew = async {
-            loop {
-                tokio::time::sleep(RENEW_EVERY).await;
-                if let Err(error) = record::extend_turn(&db, &id, number, clock::now() + LEASE).await {
-                    tracing::warn!("cannot extend a turn: {error:#}");
-                }
-            }
-        };
-        let worked = tokio::select! {
-            worked = work(&mut self) => worked,
-            never = renew => never,
-        };
+        let id = self.conversation.id.clone();
+        // The lease is renewed in a task of its own, because reading a large catalogue blocks this one.
+        let mut renewal = JoinSet::new();
+        renewal.spawn(keep_lease(self.db().clone(), id.clone(), self.conversation.turn));
+        let worked = work(&mut self).await;
+        drop(renewal);
         let ended = match worked {
             Ok(()) => self.end().await,
             failed => failed,
@@ -155,6 +149,15 @@ impl Turn {
     /// Who this turn's confirmations are shown to.
     pub fn binding(&self) -> Binding {
         self.shop.binding(&self.visit.caller)
+    }
+}
+
+async fn keep_lease(db: Db, conversation_id: String, turn: i64) {
+    loop {
+        tokio::time::sleep(RENEW_EVERY).await;
+        if let Err(error) = record::extend_turn(&db, &conversation_id, turn, clock::now() + LEASE).await {
+            tracing::warn!("cannot extend a turn: {error:#}");
+        }
     }
 }
 
